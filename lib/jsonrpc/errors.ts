@@ -1,0 +1,62 @@
+// The two families of failure: errors that travel on the wire, and local ones that never do.
+
+export const PARSE_ERROR = -32700;
+export const INVALID_REQUEST = -32600;
+export const METHOD_NOT_FOUND = -32601;
+export const INVALID_PARAMS = -32602;
+export const INTERNAL_ERROR = -32603;
+
+/** The `error` member of a response. */
+export interface ErrorObject {
+  code: number;
+  message: string;
+  data?: unknown;
+}
+
+/** A JSON-RPC error. Throw one from a handler to send it; catch one to see what the peer sent. */
+export class RpcError extends Error {
+  override name = 'RpcError';
+  readonly code: number;
+  readonly data: unknown;
+  /** True when a peer sent it. Such an error is never passed on to another peer as if it were ours. */
+  remote = false;
+
+  constructor(code: number, message: string, data?: unknown) {
+    super(message);
+    this.code = code;
+    this.data = data;
+  }
+}
+
+/** The peer did not answer in time. */
+export class TimeoutError extends Error {
+  override name = 'TimeoutError';
+}
+
+/** The connection ended, or could not be made. A call in flight may or may not have run. */
+export class ClosedError extends Error {
+  override name = 'ClosedError';
+}
+
+/** The peer sent something that the protocol does not allow. */
+export class ProtocolError extends Error {
+  override name = 'ProtocolError';
+}
+
+/** A limit on this side was reached. The message names the option that raises it. */
+export class LimitError extends Error {
+  override name = 'LimitError';
+}
+
+/** The text of anything that can be thrown. */
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Whether a handler threw this in order to have it sent. */
+export const isDeliberate = (error: unknown): error is RpcError => error instanceof RpcError && !error.remote;
+
+/** What to tell the peer about an error that a handler threw. */
+export function toErrorObject(error: unknown): ErrorObject {
+  return isDeliberate(error)
+    ? { code: error.code, message: error.message, data: error.data }
+    : { code: INTERNAL_ERROR, message: messageOf(error) };
+}

@@ -1,0 +1,146 @@
+// From text to one of JSON-RPC's three kinds of message, or to the reason why it is none of them.
+// Decoding never throws: bad input is a value too, because it usually deserves an answer.
+import { type ErrorObject, INVALID_PARAMS, INVALID_REQUEST, messageOf, PARSE_ERROR } from './errors.ts';
+
+export type Id = string | number;
+export type JsonObject = Record<string, unknown>;
+
+export interface Request {
+  kind: 'request';
+  id: Id;
+  method: string;
+  params: JsonObject;
+}
+
+export interface Notification {
+  kind: 'notification';
+  method: string;
+  params: JsonObject;
+}
+
+/** Holds a result or an error. An error has no id when the peer could not read ours. */
+export interface Response {
+  kind: 'response';
+  id?: Id;
+  result?: JsonObject;
+  error?: ErrorObject;
+}
+
+export interface Invalid {
+  kind: 'invalid';
+  id?: Id;
+  error: ErrorObject;
+  /** What it tried to be. Notifications and responses are not answered, however broken they are. */
+  meant?: 'request' | 'notification' | 'response';
+}
+
+export type Message = Request | Notification | Response | Invalid;
+
+/** Bounds on one incoming message. */
+export interface MessageLimits {
+  /** The largest message. Default: 32 MiB. */
+  maxMessageBytes?: number;
+  /** The deepest nesting of arrays and objects. Default: 256. */
+  maxDepth?: number;
+}
+
+export const MAX_MESSAGE_BYTES = 33_554_432;
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** An integer past 2^53 is no id: parsing has rounded it, so the answer would go to another request. */
+export const isId = (value: unknown): value is Id => typeof value === 'string' || Number.isSafeInteger(value);
+
+/** Decodes one message, or a batch of them. */
+export function decode(text: string, limits: MessageLimits): Message | Message[] {
+  const { maxMessageBytes = MAX_MESSAGE_BYTES, maxDepth = 256 } = limits;
+  if (text.length > maxMessageBytes) return tooLarge(text, maxMessageBytes);
+  try {
+    // Each level takes two brackets, so most messages are too short to need the scan.
+    const outline = text.length > 2 * maxDepth && outlineIfDeeper(text, maxDepth);
+    if (outline) return refuse(JSON.parse(outline), `nested deeper than maxDepth (${maxDepth})`);
+    const value: unknown = JSON.parse(text);
+    return Array.isArray(value) && value.length > 0 ? value.map(classify) : classify(value);
+  } catch (error) {
+    return { kind: 'invalid', error: { code: PARSE_ERROR, message: `Parse error: ${messageOf(error)}` } };
+  }
+}
+
+/** Refuses a message for its size. Its id is recovered if it stands at the start or the end of `excerpt`. */
+export function tooLarge(excerpt: string, maxBytes: number): Invalid {
+  const found =
+    /^\s*{(?:\s*"(?:jsonrpc|method)":\s*"[^"]*",)*\s*"id":\s*(\d+|"[\w .:-]*")\s*,/.exec(excerpt.slice(0, 200)) ??
+    /,\s*"id":\s*(\d+|"[\w .:-]*")\s*}\s*$/.exec(excerpt.slice(-200));
+  const id = found?.[1]?.startsWith('"') ? found[1].slice(1, -1) : Number(found?.[1]);
+  return refuse({ id }, `larger than maxMessageBytes (${maxBytes})`);
+}
+
+/** Tells what kind of message a parsed value is. */
+export function classify(value: unknown): Message {
+  if (!isObject(value)) return refuse(value, 'must be an object');
+  const { jsonrpc, id, method, result, error } = value;
+  if (jsonrpc !== '2.0') return refuse(value, 'jsonrpc must be "2.0"');
+
+  if (roleOf(value) === 'response') {
+    if (error === undefined && isObject(result) && isId(id)) return { kind: 'response', id, result };
+    if (result === undefined && isErrorObject(error)) return { kind: 'response', id: isId(id) ? id : undefined, error };
+    return refuse(value, 'a response needs an id and a result object, or an error with a code and a message');
+  }
+
+  const params = value.params ?? {};
+  if (typeof method !== 'string') return refuse(value, 'method must be a string');
+  if (id !== undefined && !isId(id)) return refuse(value, 'id must be a string or an integer below 2^53');
+  if (!isObject(params)) {
+    return refuse(value, 'params must be an object', Array.isArray(params) ? INVALID_PARAMS : INVALID_REQUEST);
+  }
+  return id === undefined ? { kind: 'notification', method, params } : { kind: 'request', id, method, params };
+}
+
+/** The text of a message with these members. */
+export const encode = (members: JsonObject): string => JSON.stringify({ jsonrpc: '2.0', ...members });
+
+const isErrorObject = (value: unknown): value is ErrorObject =>
+  isObject(value) && Number.isInteger(value.code) && typeof value.message === 'string';
+
+function roleOf({ id, method, result, error }: JsonObject): Invalid['meant'] {
+  if (typeof method === 'string') return id === undefined ? 'notification' : 'request';
+  return method === undefined && (result !== undefined || error !== undefined) ? 'response' : undefined;
+}
+
+function refuse(value: unknown, reason: string, code = INVALID_REQUEST): Invalid {
+  const members = isObject(value) ? value : {};
+  const error = { code, message: `Invalid message: ${reason}` };
+  return { kind: 'invalid', id: isId(members.id) ? members.id : undefined, error, meant: roleOf(members) };
+}
+
+/**
+ * Measures nesting before parsing, which would build every level. For a text that is too deep, returns its
+ * outermost level alone, with 0 for each nested value, so that the refusal can still carry the id.
+ */
+function outlineIfDeeper(text: string, maxDepth: number): string | undefined {
+  const marks = /["[\]{}]/g;
+  let outline = '';
+  let from = 0;
+  let depth = 0;
+  let deepest = 0;
+  while (marks.test(text)) {
+    const at = marks.lastIndex - 1;
+    if (text[at] === '"') marks.lastIndex = endOfString(text, at) + 1;
+    else if (text[at] === '[' || text[at] === '{') {
+      if (++depth === 2) outline += `${text.slice(from, at)}0`;
+      deepest = Math.max(deepest, depth);
+    } else if (--depth === 1) from = at + 1;
+  }
+  // An unclosed text yields an outline that does not parse either.
+  return deepest > maxDepth ? outline + (depth > 1 ? '' : text.slice(from)) : undefined;
+}
+
+function endOfString(text: string, start: number): number {
+  for (let end = text.indexOf('"', start + 1); end !== -1; end = text.indexOf('"', end + 1)) {
+    let backslashes = 0;
+    while (text[end - 1 - backslashes] === '\\') backslashes++;
+    if (backslashes % 2 === 0) return end;
+  }
+  return text.length;
+}

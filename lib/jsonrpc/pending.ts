@@ -1,0 +1,129 @@
+// Id correlation: the requests that we sent and that await an answer. Answers come in any order, and race with
+// timeouts, aborts and the end of the connection. Whichever is first settles the call; the rest find nothing.
+import { ProtocolError, RpcError, TimeoutError } from './errors.ts';
+import type { Id, Invalid, JsonObject, Response } from './messages.ts';
+import type { Signal, Timers } from './platform.ts';
+
+export interface Expectation {
+  method: string;
+  timeoutMs: number;
+  signal?: Signal;
+  /** Writes the request. If this throws or rejects, so does the call. */
+  send(id: number): void | Promise<void>;
+  /** Called when we stop waiting, so that the peer can be told. */
+  onAbandon?(id: number, reason: unknown): void;
+}
+
+interface Waiting {
+  expectation: Expectation;
+  resolve(result: JsonObject): void;
+  reject(error: unknown): void;
+  onAbort?: () => void;
+  timer?: unknown;
+  remainingMs: number;
+  since: number;
+}
+
+/** Timers overflow past this, and fire at once. */
+const LONGEST_TIMER_MS = 2_147_483_647;
+
+export class Pending {
+  readonly #waiting = new Map<Id, Waiting>();
+  readonly #timers: Timers | undefined;
+  #nextId = 1;
+  #pauses = 0;
+
+  constructor(timers: Timers | undefined) {
+    this.#timers = timers;
+  }
+
+  get size(): number {
+    return this.#waiting.size;
+  }
+
+  /** The method of the request with this id, while it is unanswered. */
+  methodOf(id: Id): string | undefined {
+    return this.#waiting.get(id)?.expectation.method;
+  }
+
+  /** Sends a request under a fresh id, and resolves to its result. */
+  request(expectation: Expectation): Promise<JsonObject> {
+    return new Promise((resolve, reject) => {
+      const { signal, timeoutMs } = expectation;
+      if (signal?.aborted) return reject(signal.reason);
+      const id = this.#nextId++;
+      const waiting: Waiting = { expectation, resolve, reject, remainingMs: timeoutMs, since: 0 };
+      this.#waiting.set(id, waiting);
+      if (signal) {
+        waiting.onAbort = () => this.abandon(id, signal.reason);
+        signal.addEventListener('abort', waiting.onAbort);
+      }
+      if (this.#pauses === 0) this.#startClock(id, waiting);
+      try {
+        expectation.send(id)?.catch((error: unknown) => this.fail(id, error));
+      } catch (error) {
+        this.fail(id, error);
+      }
+    });
+  }
+
+  /** Settles the call that a response belongs to. An answer that nobody awaits is dropped. */
+  settle(response: Response | Invalid): void {
+    const waiting = response.id === undefined ? undefined : this.#take(response.id);
+    if (!waiting) return;
+    if (response.kind === 'invalid') {
+      waiting.reject(new ProtocolError(`unusable answer to ${waiting.expectation.method}. ${response.error.message}`));
+    } else if (response.error) {
+      const { code, message, data } = response.error;
+      waiting.reject(Object.assign(new RpcError(code, message, data), { remote: true }));
+    } else waiting.resolve(response.result ?? {});
+  }
+
+  /** Stops waiting for an answer that may still come. */
+  abandon(id: number, reason: unknown): void {
+    const waiting = this.#take(id);
+    waiting?.reject(reason);
+    waiting?.expectation.onAbandon?.(id, reason);
+  }
+
+  /** Rejects a call whose answer cannot come. */
+  fail(id: Id, error: unknown): void {
+    this.#take(id)?.reject(error);
+  }
+
+  failAll(errorFor: (method: string) => unknown): void {
+    for (const [id, { expectation }] of this.#waiting) this.fail(id, errorFor(expectation.method));
+  }
+
+  /** Stops every clock while `work` runs: for when the peer is waiting for us, and not we for it. */
+  async whilePaused<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#pauses++ === 0) {
+      for (const waiting of this.#waiting.values()) {
+        this.#timers?.clearTimeout(waiting.timer as never);
+        waiting.remainingMs -= Date.now() - waiting.since;
+      }
+    }
+    try {
+      return await work();
+    } finally {
+      if (--this.#pauses === 0) for (const [id, waiting] of this.#waiting) this.#startClock(id as number, waiting);
+    }
+  }
+
+  #startClock(id: number, waiting: Waiting): void {
+    if (waiting.remainingMs > LONGEST_TIMER_MS) return;
+    const { method, timeoutMs } = waiting.expectation;
+    const expire = () => this.abandon(id, new TimeoutError(`no answer to ${method} within ${timeoutMs} ms (timeoutMs)`));
+    waiting.since = Date.now();
+    waiting.timer = this.#timers?.setTimeout(expire, Math.max(0, waiting.remainingMs));
+  }
+
+  #take(id: Id): Waiting | undefined {
+    const waiting = this.#waiting.get(id);
+    if (!waiting) return undefined;
+    this.#waiting.delete(id);
+    if (waiting.timer !== undefined) this.#timers?.clearTimeout(waiting.timer as never);
+    if (waiting.onAbort) waiting.expectation.signal?.removeEventListener('abort', waiting.onAbort);
+    return waiting;
+  }
+}

@@ -1,0 +1,19 @@
+// What ECMAScript lacks. The core reads no timer from a global: an adapter passes them in, or there are none.
+
+/** The host's timers. Any object with these two functions will do, `globalThis` included. */
+export interface Timers {
+  setTimeout(callback: () => void, ms: number): unknown;
+  clearTimeout(handle: never): void;
+}
+
+/** `AbortSignal` where the program's types declare it, and otherwise the part of it that is used here. */
+export type Signal = typeof globalThis extends { AbortSignal: { prototype: infer Native } }
+  ? Native
+  : {
+      readonly aborted: boolean;
+      readonly reason: unknown;
+      addEventListener(type: 'abort', listener: () => void): void;
+      removeEventListener(type: 'abort', listener: () => void): void;
+    };
+
+export type MaybePromise<T> = T | PromiseLike<T>;
