@@ -1,0 +1,48 @@
+// One face for the two kinds of schema that a user may bring: a JSON Schema literal, or a Standard Schema.
+import { compileSchema } from './compile.ts';
+import type { StandardResult, StandardSchema } from './infer.ts';
+import { describe, isMembers, type Members } from './run.ts';
+
+/** A JSON Schema object, or a schema of any library that yields one (Zod, ArkType, Valibot with its converter). */
+export type Schema = StandardSchema | { readonly [keyword: string]: unknown };
+
+export interface Checked {
+  /** The value to go on with: defaults filled in, and transformed if the library does that. */
+  value: unknown;
+  issues: string[];
+}
+
+export interface Checker {
+  jsonSchema: Members;
+  check(value: unknown): Checked | Promise<Checked>;
+}
+
+/** Throws a `TypeError` that starts with `owner` if the schema is unusable. */
+export function checkerFor(schema: Schema, side: 'input' | 'output', owner: string): Checker {
+  try {
+    // First, because such objects have a `type` too, and some are functions.
+    const standard = (schema as Partial<StandardSchema>)['~standard'];
+    if (standard) {
+      if (!standard.jsonSchema) throw new TypeError("it yields no JSON Schema; use its library's converter");
+      return {
+        jsonSchema: standard.jsonSchema[side]({ target: 'draft-2020-12' }),
+        check(value) {
+          const result = standard.validate(value);
+          return 'then' in result ? result.then(fromStandard) : fromStandard(result);
+        },
+      };
+    }
+    const validate = compileSchema(schema as Members, { fillDefaults: side === 'input' });
+    return { jsonSchema: schema as Members, check: (value) => ({ value, issues: validate(value) }) };
+  } catch (cause) {
+    throw new TypeError(`${owner}, ${side}: ${(cause as Error).message}`, { cause });
+  }
+}
+
+function fromStandard(result: StandardResult<unknown>): Checked {
+  if (!result.issues) return { value: result.value, issues: [] };
+  const issues = Array.from(result.issues, ({ path = [], message }) =>
+    describe(Array.from(path, (step) => (isMembers(step) ? step.key : step) as PropertyKey), message),
+  );
+  return { value: undefined, issues: issues.slice(0, 20) };
+}

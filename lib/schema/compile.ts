@@ -1,0 +1,166 @@
+// Turns a schema into a tree of closures, once, and refuses a bad one there and then. This file knows dialects,
+// identifiers and references; keywords.ts knows the rest.
+import { applicators, assertions, type Context } from './keywords.ts';
+import { has, isMembers, type Members, type Node, Run } from './run.ts';
+
+/** A JSON Schema: an object, or `true` or `false`. */
+export type JsonSchema = boolean | { readonly [keyword: string]: unknown };
+
+export interface SchemaOptions {
+  /** The dialect of a schema with no `$schema`. Default: `'2020-12'`. */
+  dialect?: '2020-12' | 'draft-07';
+  /** Other schemas that `$ref` may name, by URI. Nothing is ever fetched. */
+  documents?: Record<string, JsonSchema> | ReadonlyMap<string, JsonSchema>;
+  /** The deepest nesting of schemas. Default: 128. */
+  maxDepth?: number;
+  /** The work allowed for one value, on top of 16 steps for each character of its JSON. Default: 1,000,000. */
+  maxSteps?: number;
+  /** Sets each missing property that declares a `default`, in a value that is valid. Default: false. */
+  fillDefaults?: boolean;
+}
+
+interface Dialect {
+  draft7: boolean;
+  asserts: boolean;
+}
+
+const ONLY_2020 = /^(\$defs|\$dynamicRef|prefixItems|dependent[RS].*|m..Contains|unevaluated.*)$/;
+
+/**
+ * Returns a function from a value to its issues, such as `limit: must be at most 1000, got 5000`; there are none
+ * when it is valid. Throws a `TypeError` if the schema itself is wrong.
+ */
+export function compileSchema(schema: JsonSchema, options: SchemaOptions = {}): (value: unknown) => string[] {
+  const root = compileTree(schema, options);
+  return (value) => {
+    const run = new Run(value, options.maxSteps ?? 1_000_000);
+    try {
+      if (!run.apply(root, value)) return run.issues;
+    } catch (error) {
+      return [`cannot be checked: ${(error as Error).message}`];
+    }
+    for (const [object, name, fallback] of options.fillDefaults ? run.defaults : []) {
+      // A copy, since handlers may change it; and defined, since assigning to `__proto__` would not make a property.
+      const copy: unknown = JSON.parse(JSON.stringify(fallback));
+      Object.defineProperty(object, name, { value: copy, writable: true, enumerable: true, configurable: true });
+    }
+    return run.issues;
+  };
+}
+
+function compileTree(rootSchema: JsonSchema, { dialect, documents = {}, maxDepth = 128 }: SchemaOptions): Node {
+  const named = new Map<string, Node & { dialect?: Dialect }>();
+  const compiled = new Map<unknown, Node>();
+  const links: (() => void)[] = [];
+  const documentAt = (uri: string): unknown =>
+    documents instanceof Map ? documents.get(uri) : has(documents as Members, uri) && (documents as Members)[uri];
+  const fallback = { draft7: dialect === 'draft-07', asserts: true };
+
+  const root = compileDocument(rootSchema, '', fallback);
+  // References are followed last, when every identifier is known. Following one may add more.
+  for (const link of links) link();
+  return root;
+
+  function compileDocument(schema: unknown, uri: string, inherited: Dialect): Node {
+    const node = compile(schema, uri, inherited, `${uri}#`, 0);
+    named.set(`${uri}#`, node);
+    return node;
+  }
+
+  function compile(source: unknown, base: string, inherited: Dialect, where: string, depth: number): Node {
+    if (typeof source === 'boolean') {
+      return { schema: {}, base, checks: source ? [] : [(_, run) => run.fail('is not allowed')] };
+    }
+    if (!isMembers(source)) refuse(where, 'must be an object or a boolean');
+    if (depth > maxDepth) refuse(where.slice(0, 60), `is nested deeper than maxDepth (${maxDepth})`);
+    const known = compiled.get(source);
+    if (known) return known;
+
+    const dialect = has(source, '$schema') ? dialectOf(String(source.$schema), where) : inherited;
+    // In draft-07 a `$ref` stands for the whole schema, and whatever is beside it is ignored.
+    const schema = dialect.draft7 && has(source, '$ref') ? { $ref: source.$ref, definitions: source.definitions } : source;
+    const [uri, idAnchor] = typeof schema.$id === 'string' ? resolve(schema.$id, base) : [base];
+    const needsSeen = has(schema, 'unevaluatedItems') || has(schema, 'unevaluatedProperties');
+    const node: Node & { dialect: Dialect } = { schema: source, base: uri, checks: [], needsSeen, dialect };
+    compiled.set(source, node);
+    for (const anchor of [uri !== base && '', idAnchor || false, schema.$anchor, schema.$dynamicAnchor]) {
+      if (typeof anchor === 'string') named.set(`${uri}#${anchor}`, node);
+    }
+
+    const reference = (argument: unknown, context: Context, dynamic: boolean) => {
+      context.expect(typeof argument === 'string', 'a string');
+      const [document, fragment] = resolve(argument, uri);
+      let target: Node;
+      links.push(() => {
+        target = find(document, fragment, dialect) ?? refuse(where, `refers to ${argument}, which is not known here`);
+        node.target = target;
+      });
+      return (value: unknown, run: Run, seen?: Set<string | number>) =>
+        run.apply((dynamic && outermost(run.scope, target, fragment)) || target, value, seen);
+    };
+    const keywords: typeof applicators = {
+      $ref: (argument, context) => reference(argument, context, false),
+      $dynamicRef: (argument, context) => reference(argument, context, true),
+      ...(dialect.asserts && assertions),
+      ...applicators,
+    };
+    for (const name of Object.keys(keywords)) {
+      if (!has(schema, name) || (dialect.draft7 ? ONLY_2020.test(name) : name === 'additionalItems')) continue;
+      const at = `${where}/${name}`;
+      const check = keywords[name]?.(schema[name], {
+        schema,
+        draft7: dialect.draft7,
+        compile: (child, key) => compile(child, uri, dialect, key === undefined ? at : `${at}/${key}`, depth + 1),
+        expect: (condition, what) => void (condition || refuse(at, `must be ${what}`)),
+      });
+      if (check) node.checks.push(check);
+    }
+    return node;
+  }
+
+  function dialectOf(uri: string, where: string): Dialect {
+    const version = /^https?:\/\/json-schema\.org\/(draft-07|draft\/2020-12)\/schema#?$/.exec(uri)?.[1];
+    if (version) return { draft7: version === 'draft-07', asserts: true };
+    const { $vocabulary } = (documentAt(uri) || {}) as Members;
+    if (!isMembers($vocabulary)) refuse(where, `has the unsupported dialect ${uri}; use 2020-12 or draft-07`);
+    return { draft7: false, asserts: Object.keys($vocabulary).some((name) => name.endsWith('/validation')) };
+  }
+
+  function find(uri: string, fragment: string, inherited: Dialect): Node | undefined {
+    const document = documentAt(uri);
+    const resource = named.get(`${uri}#`) ?? (document ? compileDocument(document, uri, inherited) : undefined);
+    if (!resource || !fragment.startsWith('/')) return fragment ? named.get(`${resource?.base}#${fragment}`) : resource;
+    let schema: unknown = resource.schema;
+    for (const token of decodeURIComponent(fragment).split('/').slice(1)) {
+      const key = token.replaceAll('~1', '/').replaceAll('~0', '~');
+      if (!has(Object(schema), key)) return undefined;
+      schema = (schema as Members)[key];
+    }
+    return compile(schema, resource.base, named.get(`${uri}#`)?.dialect ?? inherited, `${uri}#${fragment}`, 0);
+  }
+
+  /** A `$dynamicRef` that lands on a `$dynamicAnchor` moves on to the first one of that name that was entered. */
+  function outermost(scope: string[], target: Node, anchor: string): Node | undefined {
+    const isAnchor = (node?: Node) => node?.schema.$dynamicAnchor === anchor;
+    return isAnchor(target) ? scope.map((base) => named.get(`${base}#${anchor}`)).find(isAnchor) : undefined;
+  }
+}
+
+/** Resolves a reference against a base as RFC 3986 does, into a URI and a fragment. A bare engine has no `URL`. */
+function resolve(reference: string, base: string): [uri: string, fragment: string] {
+  const [path = '', fragment = ''] = reference.split('#');
+  if (path === '') return [base, fragment];
+  if (/^[a-z][\w+.-]*:/i.test(path)) return [path, fragment];
+  const [, scheme = '', authority = '', folder = ''] = /^([^:/?]+:)?(\/\/[^/?]*)?([^?]*\/)?/.exec(base) ?? [];
+  if (path.startsWith('//')) return [scheme + path, fragment];
+  const segments: string[] = [];
+  for (const segment of (path.startsWith('/') ? path : (folder || (authority && '/')) + path).split('/')) {
+    if (segment === '..' && segments.at(-1)) segments.pop();
+    else if (segment !== '.' && segment !== '..') segments.push(segment);
+  }
+  return [scheme + authority + segments.join('/'), fragment];
+}
+
+function refuse(where: string, problem: string): never {
+  throw new TypeError(`Invalid schema: ${where} ${problem}`);
+}

@@ -1,0 +1,73 @@
+// The TypeScript type that a schema implies. It covers what tool arguments commonly use; any other keyword still
+// validates, and leaves the type wider.
+
+/** A schema from a library such as Zod, ArkType or Valibot: https://standardschema.dev */
+export interface StandardSchema<Input = unknown, Output = Input> {
+  readonly '~standard': {
+    readonly types?: { readonly input: Input; readonly output: Output } | undefined;
+    readonly validate: (value: unknown) => StandardResult<Output> | Promise<StandardResult<Output>>;
+    readonly jsonSchema: Record<'input' | 'output', (options: { target: 'draft-2020-12' }) => Record<string, unknown>>;
+  };
+}
+
+export type StandardResult<Output> =
+  | { readonly value: Output; readonly issues?: undefined }
+  | { readonly issues: readonly StandardIssue[] };
+
+interface StandardIssue {
+  readonly message: string;
+  readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
+}
+
+/** The type of a value that has passed `Schema`, with its defaults filled in. */
+export type Infer<Schema> = Schema extends StandardSchema<unknown, infer Output> ? Output : Literal<Schema, true>;
+
+/** The type of a value that is still to be checked against `Schema`. */
+export type InferInput<Schema> = Schema extends StandardSchema<infer Input, unknown> ? Input : Literal<Schema, false>;
+
+type Literal<S, Filled> = S extends { const: infer Value }
+  ? Value
+  : S extends { enum: readonly (infer Value)[] }
+    ? Value
+    : (S extends { type: infer Type } ? Typed<Type extends readonly (infer One)[] ? One : Type, S, Filled> : unknown) &
+        (S extends { anyOf: readonly (infer One)[] } | { oneOf: readonly (infer One)[] }
+          ? Literal<One, Filled>
+          : unknown) &
+        (S extends { allOf: infer All } ? Every<All, Filled> : unknown);
+
+type Every<All, Filled> = All extends readonly [infer First, ...infer Rest]
+  ? Literal<First, Filled> & Every<Rest, Filled>
+  : unknown;
+
+interface Scalars {
+  string: string;
+  number: number;
+  integer: number;
+  boolean: boolean;
+  null: null;
+}
+
+type Typed<Type, S, Filled> = Type extends keyof Scalars
+  ? Scalars[Type]
+  : Type extends 'array'
+    ? (S extends { prefixItems: unknown } ? unknown : S extends { items: infer Item } ? Literal<Item, Filled> : unknown)[]
+    : Type extends 'object'
+      ? S extends { properties: infer Properties }
+        ? Members<Properties, Present<S, Properties, Filled>, Filled>
+        : Record<string, S extends { additionalProperties: infer Value } ? Literal<Value, Filled> : unknown>
+      : unknown;
+
+type Present<S, Properties, Filled> =
+  | (S extends { required: readonly (infer Name)[] } ? (string extends Name ? never : Name) : never)
+  | (Filled extends true
+      ? { [Name in keyof Properties]: Properties[Name] extends { default: unknown } ? Name : never }[keyof Properties]
+      : never);
+
+type Members<P, Names, Filled> = Flat<
+  { -readonly [Name in keyof P as Name extends Names ? Name : never]: Literal<P[Name], Filled> } & {
+    -readonly [Name in keyof P as Name extends Names ? never : Name]?: Literal<P[Name], Filled>;
+  }
+>;
+
+/** Makes editors show one object instead of an intersection. */
+type Flat<T> = { [Key in keyof T]: T[Key] } & {};
