@@ -1,0 +1,159 @@
+// One request while it is being served: what a handler may know of it, and the way back to whoever sent it.
+import { encode, type Id, isId, type JsonObject, type Request } from '../jsonrpc/messages.ts';
+import type { Signal } from '../jsonrpc/platform.ts';
+import { LOG_LEVELS, type Revision, type RevisionName } from '../protocol/revisions.ts';
+import type { ClientCapabilities, Implementation, LogLevel } from '../protocol/types.ts';
+import type { Connection } from './connection.ts';
+import type { Server } from './server.ts';
+
+declare const AbortController: new () => { signal: Signal; abort(): void };
+
+/** Who made a request, as the transport has verified it. */
+export interface Principal {
+  /** Identifies the user. Sessions, sealed state and tasks belong to it. */
+  id: string;
+  scopes?: readonly string[];
+  /** Whatever else the verifier knows, such as the claims of a token. */
+  claims?: JsonObject;
+}
+
+/** What a handler is given besides its arguments. */
+export interface Call {
+  readonly method: string;
+  readonly params: JsonObject;
+  /** The request's `_meta`, where trace context travels. */
+  readonly meta: JsonObject;
+  readonly revision: RevisionName;
+  /** Who the client says that it is. Nothing verifies this. */
+  readonly clientInfo: Implementation | undefined;
+  readonly clientCapabilities: ClientCapabilities;
+  /** Who the caller is, where the transport checks credentials. */
+  readonly principal: Principal | undefined;
+  /** Whether the caller has given up. */
+  readonly cancelled: boolean;
+  /** Aborts when the caller gives up. A bare engine has no `AbortSignal`: use `onCancel` there. */
+  readonly signal: Signal;
+  /** Runs `listener` when the caller gives up, or at once if it has. */
+  readonly onCancel: (listener: () => void) => void;
+  /** Reports progress, if the caller asked for it. A value that is no more than the last is left out. */
+  readonly progress: (progress: number, total?: number, message?: string) => void;
+  /** Sends a log message, if the caller asked for that level. */
+  readonly log: (level: LogLevel, data: unknown, logger?: string) => void;
+  /** Sends a notification of your own to the caller. */
+  readonly notify: (method: string, params?: JsonObject) => void;
+  /**
+   * Lets go of the HTTP connection during long work; the client comes back for the rest after `retryMs`. It does
+   * nothing on a transport or revision that cannot resume.
+   */
+  readonly disconnect: (retryMs?: number) => void;
+}
+
+/** Where the messages of one exchange go. A transport supplies it with each message. */
+export interface Reply {
+  /** Sends what comes before the answer: progress, a log message, a question. */
+  send(text: string): void;
+  /** Called once, with the answer if there is one, and its code if it is an error. */
+  end(text?: string, code?: number): void;
+  /** Whether so much output is waiting that no more may be queued. */
+  isFull?(): boolean;
+  /** Whether only the answer can get through, so that asking the client would be in vain. */
+  answerOnly?: boolean;
+  disconnect?(retryMs?: number): void;
+  principal?: Principal;
+}
+
+/** What is known of the client: remembered from a handshake, or read from one request. */
+export interface Peer {
+  revision: Revision;
+  capabilities: ClientCapabilities;
+  info?: Implementation;
+  logLevel?: LogLevel;
+}
+
+/** A `Call`, with the parts that only the library uses. Its functions are fields, so handlers may destructure. */
+export class Exchange implements Call {
+  readonly id: Id;
+  readonly method: string;
+  readonly params: JsonObject;
+  readonly meta: JsonObject;
+  readonly peer: Peer;
+  readonly reply: Reply;
+  readonly connection: Connection;
+  cancelled = false;
+  /** Set by the answer or by cancellation. Nothing is sent afterwards. */
+  over = false;
+  #listeners?: (() => void)[];
+  #signal?: Signal;
+  #progress = -Infinity;
+
+  constructor({ id, method, params }: Request, peer: Peer, reply: Reply, connection: Connection) {
+    this.id = id;
+    this.method = method;
+    this.params = params;
+    this.meta = (params._meta ?? {}) as JsonObject;
+    this.peer = peer;
+    this.reply = reply;
+    this.connection = connection;
+  }
+
+  get server(): Server {
+    return this.connection.server;
+  }
+
+  get revision(): RevisionName {
+    return this.peer.revision.name;
+  }
+
+  get clientInfo(): Implementation | undefined {
+    return this.peer.info;
+  }
+
+  get clientCapabilities(): ClientCapabilities {
+    return this.peer.capabilities;
+  }
+
+  get principal(): Principal | undefined {
+    return this.reply.principal;
+  }
+
+  /** Made on first use, because making one costs more than all the rest of a call. */
+  get signal(): Signal {
+    if (!this.#signal) {
+      const controller = new AbortController();
+      this.#signal = controller.signal;
+      this.onCancel(() => controller.abort());
+    }
+    return this.#signal;
+  }
+
+  readonly onCancel = (listener: () => void): void => {
+    if (this.cancelled) listener();
+    else (this.#listeners ??= []).push(listener);
+  };
+
+  readonly notify = (method: string, params?: JsonObject): void => {
+    if (!this.over && !this.reply.isFull?.()) this.reply.send(encode({ method, params }));
+  };
+
+  readonly progress = (progress: number, total?: number, message?: string): void => {
+    const { progressToken } = this.meta;
+    if (!isId(progressToken) || !Number.isFinite(progress) || progress <= this.#progress) return;
+    this.#progress = progress;
+    this.notify('notifications/progress', { progressToken, progress, total, message });
+  };
+
+  readonly log = (level: LogLevel, data: unknown, logger?: string): void => {
+    const { logLevel } = this.peer;
+    if (!logLevel || LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(logLevel)) return;
+    this.notify('notifications/message', { level, logger, data: data ?? null });
+  };
+
+  readonly disconnect = (retryMs?: number): void => {
+    if (!this.over) this.reply.disconnect?.(retryMs);
+  };
+
+  cancel(): void {
+    this.cancelled = this.over = true;
+    for (const listener of this.#listeners ?? []) this.server.guard(listener);
+  }
+}

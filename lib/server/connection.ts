@@ -1,0 +1,185 @@
+// The one path that every request takes:
+//   resolve the revision and capabilities → gate the method → handle → fit to the revision → send.
+// A connection remembers two things: the handshake, if there was one, and which requests are still running.
+import { type ErrorObject, INTERNAL_ERROR, INVALID_REQUEST, isDeliberate, METHOD_NOT_FOUND, RpcError, toErrorObject } from '../jsonrpc/errors.ts';
+import { encode, type Id, type JsonObject, type Message, type Notification, type Request } from '../jsonrpc/messages.ts';
+import type { Pending } from '../jsonrpc/pending.ts';
+import type { MaybePromise, Timers } from '../jsonrpc/platform.ts';
+import { Exchange, type Peer, type Reply } from './call.ts';
+import { Subscription } from './changes.ts';
+import { fitResult, isPromise } from './fit.ts';
+import { builtInMethods, peerOf } from './lifecycle.ts';
+import type { NotificationFeature } from './method.ts';
+import type { Server } from './server.ts';
+
+/** Keeps the state of a question out of the client's reach until it comes back with the answer. */
+export interface Vault {
+  /** Returns a token for `state` that opens only together with the same `binding`. */
+  seal(state: string, binding: string): MaybePromise<string>;
+  open(token: string, binding: string): MaybePromise<string | undefined>;
+}
+
+/** What a transport lends to a connection. */
+export interface Environment {
+  timers?: Timers;
+  vault?: Vault;
+  /** Sends a message that belongs to no request. Without it, a handshake client hears of no changes. */
+  push?: (text: string) => void;
+}
+
+export class Connection {
+  readonly server: Server;
+  readonly environment: Environment;
+  /** The client, once it has sent `initialize`. */
+  peer?: Peer;
+  /** The changes that it hears of without a `subscriptions/listen`. */
+  subscription?: Subscription;
+  /** Our own requests to it. */
+  pending?: Pending;
+  /** What to do when its input ends: each of these would otherwise wait for ever. */
+  onEnd?: Set<() => void>;
+  ended = false;
+  #running?: Map<Id, Exchange>;
+  #onIdle?: () => void;
+
+  constructor(server: Server, environment: Environment) {
+    this.server = server;
+    this.environment = environment;
+  }
+
+  get isIdle(): boolean {
+    return !this.#running?.size;
+  }
+
+  /** Serves one decoded message or batch. `reply.end` is called exactly once for it, now or later. */
+  receive(message: Message | Message[], reply: Reply): void {
+    if (Array.isArray(message)) return this.#receiveBatch(message, reply);
+    if (message.kind === 'request') return this.#receiveRequest(message, reply);
+    if (message.kind === 'notification') this.#receiveNotification(message);
+    else if (message.kind === 'response' || message.meant === 'response') this.pending?.settle(message);
+    else if (message.meant !== 'notification') return this.#refuse(message.id, message.error, reply);
+    reply.end();
+  }
+
+  /** Stops a running request, which then gets no answer. */
+  cancel(id: unknown): void {
+    const call = this.#running?.get(id as Id);
+    if (!call) return;
+    call.cancel();
+    call.reply.end();
+    this.#release(call);
+  }
+
+  /** No more input will come. Ends what waits for some, and calls `onIdle` when every request is answered. */
+  end(onIdle?: () => void): void {
+    this.ended = true;
+    this.subscription?.close();
+    for (const listener of this.onEnd ?? []) listener();
+    this.onEnd = undefined;
+    if (this.isIdle) onIdle?.();
+    else this.#onIdle = onIdle ?? this.#onIdle;
+  }
+
+  /** Ends the connection now, and cancels whatever still runs. */
+  close(): void {
+    for (const id of this.#running?.keys() ?? []) this.cancel(id);
+    this.end();
+  }
+
+  #receiveRequest(request: Request, reply: Reply): void {
+    const { server } = this;
+    const { around, maxInFlight = 20_000 } = server.options;
+    let call: Exchange | undefined;
+    try {
+      if (this.#running?.has(request.id)) throw new RpcError(INVALID_REQUEST, 'This id belongs to a running request');
+      if (server.inFlight >= maxInFlight) throw new RpcError(INTERNAL_ERROR, `More requests than maxInFlight (${maxInFlight})`);
+
+      const method = server.methods.get(request.method) ?? builtInMethods.get(request.method);
+      const peer = peerOf(request, this.peer, method !== undefined);
+      if (!method || peer.revision.lacks.includes(request.method)) {
+        throw new RpcError(METHOD_NOT_FOUND, `Method not found: ${request.method}`);
+      }
+
+      const exchange = (call = new Exchange(request, peer, reply, this));
+      const outcome = around ? around(exchange, async () => (await method(exchange)) as JsonObject) : method(exchange);
+      // A handler that returns at once is answered at once, with no promise made and nothing to remember.
+      if (isPromise(outcome)) this.#await(exchange, outcome);
+      else this.#answer(exchange, outcome);
+    } catch (error) {
+      if (call) this.#fail(call, error);
+      else this.#refuse(request.id, toErrorObject(error), reply);
+    }
+  }
+
+  #await(call: Exchange, outcome: PromiseLike<object>): void {
+    (this.#running ??= new Map()).set(call.id, call);
+    this.server.inFlight++;
+    outcome.then(
+      (result) => {
+        if (call.over) return;
+        this.#answer(call, result);
+        this.#release(call);
+      },
+      (error: unknown) => {
+        if (call.over) return;
+        this.#fail(call, error);
+        this.#release(call);
+      },
+    );
+  }
+
+  #answer(call: Exchange, result: object): void {
+    let text: string;
+    try {
+      if (call.reply.isFull?.()) throw new Error('The result was dropped: more output waits than maxQueuedBytes');
+      text = JSON.stringify({ jsonrpc: '2.0', id: call.id, result: fitResult(result, call) });
+    } catch (error) {
+      return this.#fail(call, error);
+    }
+    call.over = true;
+    call.reply.end(text);
+  }
+
+  #fail(call: Exchange, error: unknown): void {
+    call.over = true;
+    if (!isDeliberate(error)) this.server.guard(() => Promise.reject(error));
+    this.#refuse(call.id, toErrorObject(error), call.reply);
+  }
+
+  #refuse(id: Id | undefined, error: ErrorObject, reply: Reply): void {
+    reply.end(encode({ id: id ?? this.peer?.revision.unknownId, error }), error.code);
+  }
+
+  #release(call: Exchange): void {
+    this.#running?.delete(call.id);
+    this.server.inFlight--;
+    if (this.isIdle) this.#onIdle?.();
+  }
+
+  #receiveNotification({ method, params }: Notification): void {
+    if (method === 'notifications/cancelled') this.cancel(params.requestId);
+    if (method === 'notifications/initialized') Subscription.of(this);
+    const feature = this.server.features<NotificationFeature>('notification').get(method);
+    if (feature) this.server.guard(() => feature.handler(params));
+  }
+
+  /** The answers to a batch go back together, as one array. Whatever precedes them goes at once. */
+  #receiveBatch(messages: Message[], reply: Reply): void {
+    if (!this.peer?.revision.batches) {
+      return this.#refuse(undefined, { code: INVALID_REQUEST, message: 'Batches need a handshake on 2025-03-26' }, reply);
+    }
+    const answers: string[] = [];
+    let open = messages.length;
+    const collector: Reply = {
+      principal: reply.principal,
+      answerOnly: reply.answerOnly,
+      isFull: () => reply.isFull?.() ?? false,
+      send: (text) => reply.send(text),
+      end(text) {
+        if (text) answers.push(text);
+        if (--open === 0) reply.end(answers.length > 0 ? `[${answers.join()}]` : undefined);
+      },
+    };
+    for (const message of messages) this.receive(message, collector);
+  }
+}

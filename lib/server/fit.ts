@@ -1,0 +1,85 @@
+// The two edges of every method: checking what came in, and fitting what goes out to the caller's revision.
+// Fitting touches protocol fields only, never the user's data.
+import { INVALID_PARAMS, RpcError } from '../jsonrpc/errors.ts';
+import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
+import type { MaybePromise } from '../jsonrpc/platform.ts';
+import { isCacheable, META_SERVER, type Revision } from '../protocol/revisions.ts';
+import type { Content } from '../protocol/types.ts';
+import type { Exchange } from './call.ts';
+
+/** Refuses the request with -32602 unless a parameter is as it must be. */
+export function expectParam(condition: unknown, name: string, what: string): asserts condition {
+  if (!condition) throw new RpcError(INVALID_PARAMS, `Invalid params: ${name} must be ${what}`);
+}
+
+/** The feature of this type that `params.name` names. */
+export function featureNamed<F>(features: Map<string, F>, type: string, name: unknown): F {
+  expectParam(typeof name === 'string', 'name', 'a string');
+  const feature = features.get(name);
+  if (!feature) throw new RpcError(INVALID_PARAMS, `Unknown ${type}: ${name}`);
+  return feature;
+}
+
+/** Adds what a revision with no handshake wants on each result, or takes out what the others do not know. */
+export function fitResult(result: object, { method, peer, server }: Exchange): object {
+  if (!isObject(result)) throw new TypeError(`The result of ${method} must be an object`);
+  const cacheable = isCacheable(method) && !isInterim(result);
+  if (peer.revision.handshake) return cacheable ? { ...result, ttlMs: undefined, cacheScope: undefined } : result;
+
+  const fitted: JsonObject = { resultType: 'complete', ...result };
+  fitted._meta = { [META_SERVER]: server.info, ...(result._meta as JsonObject) };
+  if (cacheable) {
+    fitted.ttlMs = Math.max(0, Math.floor(result.ttlMs as number) || 0);
+    fitted.cacheScope ??= 'private';
+  }
+  return fitted;
+}
+
+/** A copy of a definition without the fields that a revision lacks. */
+export const fitFields = <T extends object>(value: T, { lacks }: Revision): T =>
+  Object.fromEntries(Object.entries(value).filter(([name]) => !lacks.includes(name))) as T;
+
+const CONTENT_FIELDS: Record<string, string[]> = {
+  text: ['text'],
+  image: ['data', 'mimeType'],
+  audio: ['data', 'mimeType'],
+  resource_link: ['uri', 'name'],
+  resource: [],
+};
+
+/** Checks a block from a handler. One that the revision lacks becomes text, so that nothing vanishes unseen. */
+export function fitContent(block: unknown, revision: Revision): Content {
+  if (typeof block === 'string') return { type: 'text', text: block };
+  const { type, uri, mimeType, resource } = (block ?? {}) as Record<string, string>;
+  const fields = CONTENT_FIELDS[type ?? ''];
+  if (!fields?.every?.((name) => typeof (block as JsonObject)[name] === 'string') || (type === 'resource' && !resource)) {
+    throw new TypeError(`Not a content block: ${JSON.stringify(block)?.slice(0, 100)}`);
+  }
+  if (!revision.lacks.includes(type ?? '')) return block as Content;
+  return { type: 'text', text: uri ?? `[${mimeType} left out: MCP ${revision.name} has no ${type}]` };
+}
+
+/** One page of a list. A cursor names the entry that comes next, so any replica can go on from it. */
+export function page<T extends object>(call: Exchange, field: string, entries: T[], key: keyof T, fit = (entry: T) => entry): object {
+  const { pageSize = 1000, cache } = call.server.options;
+  const cursor = call.params.cursor ?? undefined;
+  const cursorOf = (entry?: T) => entry && `from:${entry[key] as string}`;
+  const start = cursor === undefined ? 0 : entries.findIndex((entry) => cursorOf(entry) === cursor);
+  expectParam(start >= 0, 'cursor', 'a nextCursor of this list');
+  return {
+    [field]: entries.slice(start, start + pageSize).map((entry) => fit(fitFields(entry, call.peer.revision))),
+    nextCursor: cursorOf(entries[start + pageSize]),
+    ...cache,
+  };
+}
+
+/** Whether a handler's outcome is a step on the way, such as `input_required`, and so must go out untouched. */
+export const isInterim = (outcome: unknown): outcome is { resultType: 'input_required' | 'task' } =>
+  isObject(outcome) && outcome.resultType !== undefined && outcome.resultType !== 'complete';
+
+export const isPromise = <T>(value: MaybePromise<T>): value is PromiseLike<T> =>
+  typeof (value as PromiseLike<T> | undefined)?.then === 'function';
+
+/** Goes on with a value: at once if it is there, which spares a synchronous handler every promise. */
+export const after = <T, U>(value: MaybePromise<T>, next: (value: T) => MaybePromise<U>): MaybePromise<U> =>
+  isPromise(value) ? value.then(next) : next(value);

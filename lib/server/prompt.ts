@@ -1,0 +1,81 @@
+// Prompts: messages with blanks, which a user picks and fills in.
+import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
+import type { MaybePromise } from '../jsonrpc/platform.ts';
+import type { Described, Prompt, PromptArgument, PromptMessage, PromptResult } from '../protocol/types.ts';
+import type { Exchange } from './call.ts';
+import { type Completable, type Completers, completion } from './complete.ts';
+import { after, expectParam, featureNamed, fitContent, fitFields, isInterim, page } from './fit.ts';
+import type { Feature, Kind } from './server.ts';
+import type { Handler } from './tool.ts';
+
+/** How a prompt is described, and its blanks. */
+export interface PromptOptions<Arguments extends readonly PromptArgument[]> extends Described {
+  arguments?: Arguments;
+  /** Suggestions for its arguments, by name. */
+  complete?: Completers;
+}
+
+/** What a prompt's handler may return: the user's text, messages, or a whole result. */
+export type PromptOutcome = string | (string | PromptMessage)[] | PromptResult;
+
+type ValuesOf<Argument extends PromptArgument> = {
+  [One in Argument as One extends { required: true } ? One['name'] : never]: string;
+} & { [One in Argument as One extends { required: true } ? never : One['name']]?: string };
+
+interface PromptFeature extends Completable {
+  definition: Prompt;
+  handler: Handler<never, unknown>;
+}
+
+const prompts: Kind = {
+  list: 'prompts',
+  capabilities: { prompts: { listChanged: true } },
+  methods: { 'prompts/list': listPrompts, 'prompts/get': getPrompt },
+};
+
+/** Declares the `prompts` capability for a server that starts with none, and adds them later. */
+export const noPrompts: Feature = { type: 'prompt', kinds: [prompts] };
+
+/** Defines a prompt. */
+export function prompt<const Arguments extends readonly PromptArgument[] = []>(
+  name: string,
+  options: PromptOptions<Arguments>,
+  handler: Handler<ValuesOf<Arguments[number]>, PromptOutcome>,
+): Feature {
+  const { complete, ...described } = options;
+  if (!Array.isArray(described.arguments ?? []) || typeof handler !== 'function') {
+    throw new TypeError(`Prompt "${name}" needs a handler, and its arguments as an array of { name, required }`);
+  }
+  const kinds = complete ? [prompts, completion] : [prompts];
+  const feature: PromptFeature = { type: 'prompt', key: name, kinds, definition: { name, ...described }, complete, handler };
+  return feature;
+}
+
+function listPrompts(call: Exchange): object {
+  const definitions = Array.from(call.server.features<PromptFeature>('prompt').values(), (one) => one.definition);
+  return page(call, 'prompts', definitions, 'name', (definition) => ({
+    ...definition,
+    arguments: definition.arguments?.map((argument) => fitFields(argument, call.peer.revision)),
+  }));
+}
+
+function getPrompt(call: Exchange): MaybePromise<object> {
+  const { definition, handler } = featureNamed(call.server.features<PromptFeature>('prompt'), 'prompt', call.params.name);
+  const args = call.params.arguments ?? {};
+  expectParam(isObject(args), 'arguments', 'an object');
+  for (const [name, value] of Object.entries(args)) expectParam(typeof value === 'string', name, 'a string');
+  for (const { name, required } of definition.arguments ?? []) {
+    expectParam(!required || Object.hasOwn(args, name), `the argument ${name}`, 'given');
+  }
+
+  return after(handler(args as never, call), (outcome) => {
+    if (isInterim(outcome)) return outcome;
+    const result: JsonObject = isObject(outcome) && 'messages' in outcome ? outcome : { messages: outcome };
+    const messages = [result.messages].flat().map((message) => {
+      const { role, content } = isObject(message) ? message : { role: 'user', content: message };
+      if (role !== 'user' && role !== 'assistant') throw new TypeError('The role of a message must be user or assistant');
+      return { role, content: fitContent(content, call.peer.revision) };
+    });
+    return { ...result, messages };
+  });
+}

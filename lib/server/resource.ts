@@ -1,0 +1,140 @@
+// Resources: data that a client reads by URI. One stands at a fixed URI; a template serves a whole family.
+import { METHOD_NOT_FOUND, RpcError } from '../jsonrpc/errors.ts';
+import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
+import type { MaybePromise } from '../jsonrpc/platform.ts';
+import type { CacheHints, Resource, ResourceBody, ResourceContents, ResourceResult, ResourceTemplate } from '../protocol/types.ts';
+import { parseTemplate, type TemplateValues, type UriTemplate } from '../protocol/uri-template.ts';
+import type { Call, Exchange } from './call.ts';
+import { MAX_SUBSCRIBED_URIS, Subscription } from './changes.ts';
+import { type Completable, type Completers, completion } from './complete.ts';
+import { after, expectParam, isInterim, page } from './fit.ts';
+import type { Feature, Kind } from './server.ts';
+import type { Handler } from './tool.ts';
+
+/** How a resource, or a template of resources, is described. */
+export interface ResourceOptions extends Omit<Resource, 'uri'> {
+  /** For how long clients may reuse what they read. Default: not at all. */
+  cache?: CacheHints;
+  /** For a template: the resources of its family that `resources/list` should show. */
+  list?: (call: Call) => MaybePromise<Resource[]>;
+  /** For a template: suggestions for its variables, by name. */
+  complete?: Completers;
+}
+
+type Piece = ResourceBody & Partial<Pick<ResourceContents, 'uri' | 'mimeType' | '_meta'>>;
+
+/** What a resource's handler may return: text, contents, a whole result, or `undefined` for "not found". */
+export type ResourceOutcome = string | Piece | Piece[] | ResourceResult | undefined;
+
+interface ResourceFeature extends Completable, Pick<ResourceOptions, 'cache' | 'list'> {
+  definition: Omit<Resource, 'uri'>;
+  key: string;
+  template: UriTemplate;
+  handler: Handler<never, unknown>;
+}
+
+const MAX_URI_LENGTH = 65_536;
+
+const resources: Kind = {
+  list: 'resources',
+  capabilities: { resources: { listChanged: true, subscribe: true } },
+  methods: {
+    'resources/list': listResources,
+    'resources/templates/list': listTemplates,
+    'resources/read': read,
+    'resources/subscribe': subscribe,
+    'resources/unsubscribe': unsubscribe,
+  },
+};
+
+/** Declares the `resources` capability for a server that starts with none, and adds them later. */
+export const noResources: Feature = { type: 'resource', kinds: [resources] };
+
+/**
+ * Defines a resource or, if `uri` has variables such as `notes://{id}`, a template. The handler gets their values
+ * decoded, so one may hold `/` or `..`: check it before you use it as a path.
+ */
+export function resource<const Uri extends string>(
+  uri: Uri,
+  options: ResourceOptions,
+  handler: Handler<TemplateValues<Uri>, ResourceOutcome>,
+): Feature {
+  const { cache, list, complete, ...definition } = options;
+  if (!/^([a-z][a-z\d+.-]*:|{)/i.test(uri) || typeof definition.name !== 'string' || typeof handler !== 'function') {
+    throw new TypeError(`Resource "${uri}" needs a URI with a scheme, a name and a handler`);
+  }
+  const template = parseTemplate(uri);
+  const type = template.names.length > 0 ? 'resource template' : 'resource';
+  const kinds = complete ? [resources, completion] : [resources];
+  const feature: ResourceFeature = { type, key: uri, kinds, definition, template, cache, list, complete, handler };
+  return feature;
+}
+
+const fixed = ({ server }: Exchange) => server.features<ResourceFeature>('resource');
+const templates = ({ server }: Exchange) => [...server.features<ResourceFeature>('resource template').values()];
+
+async function listResources(call: Exchange): Promise<object> {
+  const families = await Promise.all(templates(call).map(async ({ list }) => list?.(call) ?? []));
+  const singles = Array.from(fixed(call).values(), ({ key, definition }) => ({ uri: key, ...definition }));
+  // A URI listed twice would make a cursor ambiguous.
+  const byUri = new Map([...singles, ...families.flat()].map((entry) => [entry.uri, entry]));
+  return page(call, 'resources', [...byUri.values()], 'uri');
+}
+
+function listTemplates(call: Exchange): object {
+  const entries = templates(call).map(({ key, definition }): ResourceTemplate => ({ uriTemplate: key, ...definition }));
+  return page(call, 'resourceTemplates', entries, 'uriTemplate');
+}
+
+function read(call: Exchange): MaybePromise<object> {
+  const uri = uriOf(call);
+  const [{ definition, cache, handler }, values] = find(uri, call);
+  return after(handler(values as never, call), (outcome) => {
+    if (outcome === undefined) throw notFound(uri, call);
+    if (isInterim(outcome)) return outcome;
+    const result: JsonObject = isObject(outcome) && 'contents' in outcome ? outcome : { contents: outcome };
+    const contents = [result.contents].flat().map((piece) => {
+      const body = typeof piece === 'string' ? { text: piece } : piece;
+      if (!isObject(body) || typeof (body.text ?? body.blob) !== 'string') {
+        throw new TypeError(`The handler of ${uri} must return a string, { text }, or { blob } in base64`);
+      }
+      return { uri, mimeType: definition.mimeType, ...body };
+    });
+    return { ...cache, ...result, contents };
+  });
+}
+
+/** A fixed URI wins over any template, and an earlier template over a later one. */
+function find(uri: string, call: Exchange): [ResourceFeature, object] {
+  const exact = fixed(call).get(uri);
+  if (exact) return [exact, {}];
+  for (const feature of templates(call)) {
+    const values = feature.template.match(uri);
+    if (values) return [feature, values];
+  }
+  throw notFound(uri, call);
+}
+
+/** The resource need not exist yet: its creation is a change too. */
+function subscribe(call: Exchange): object {
+  const uri = uriOf(call);
+  const uris = Subscription.of(call.connection)?.uris;
+  if (!uris) throw new RpcError(METHOD_NOT_FOUND, 'Method not found: resources/subscribe needs a session');
+  expectParam(uris.size < MAX_SUBSCRIBED_URIS, 'subscriptions', `at most ${MAX_SUBSCRIBED_URIS}`);
+  uris.add(uri);
+  return {};
+}
+
+function unsubscribe(call: Exchange): object {
+  const uri = uriOf(call);
+  call.connection.subscription?.uris.delete(uri);
+  return {};
+}
+
+function uriOf({ params: { uri } }: Exchange): string {
+  expectParam(typeof uri === 'string' && uri.length <= MAX_URI_LENGTH, 'uri', `a string of at most ${MAX_URI_LENGTH} characters`);
+  return uri;
+}
+
+const notFound = (uri: string, { peer }: Exchange): RpcError =>
+  new RpcError(peer.revision.resourceNotFound, `Resource not found: ${uri}`, { uri });

@@ -1,0 +1,132 @@
+// A server is a catalogue of features and the methods that they bring. It holds no connection: the same value can
+// be served over stdio, over HTTP and in memory, all at once.
+import type { JsonObject, MessageLimits } from '../jsonrpc/messages.ts';
+import type { MaybePromise } from '../jsonrpc/platform.ts';
+import type { CacheHints, Change, Implementation, ServerCapabilities } from '../protocol/types.ts';
+import type { Call, Exchange } from './call.ts';
+
+/** Answers one kind of request. */
+export type Method = (call: Exchange) => MaybePromise<object>;
+
+/** What all features of one sort share. Registering the first one installs it, and it then stays. */
+export interface Kind {
+  /** The list whose listeners are told when such a feature comes or goes. */
+  list?: Change['list'];
+  capabilities?: ServerCapabilities;
+  methods?: Record<string, Method>;
+}
+
+/** Something that a server offers: the value of `tool()`, `resource()`, `prompt()` and their like. */
+export interface Feature {
+  /** What it is, such as `tool`. */
+  readonly type: string;
+  /** Its name or URI, unique among features of its type. */
+  readonly key?: string;
+  /** @internal */
+  readonly kinds: readonly Kind[];
+}
+
+/** Carries changes between the replicas of one server. A replica must also hear what it publishes itself. */
+export interface ChangeBus {
+  publish(change: string): MaybePromise<unknown>;
+  subscribe(listener: (change: string) => void): MaybePromise<unknown>;
+}
+
+/** Who the server is, and how it behaves. */
+export interface ServerOptions extends Implementation, MessageLimits {
+  /** Tells the model how to use this server. */
+  instructions?: string;
+  /** The extensions that it supports, by identifier. */
+  extensions?: Record<string, JsonObject>;
+  /** For how long clients may reuse its lists. Default: not at all. */
+  cache?: CacheHints;
+  /** Runs around each request. Throw an `RpcError` to refuse it, or return what `next()` gives. */
+  around?: (call: Call, next: () => Promise<JsonObject>) => MaybePromise<JsonObject>;
+  /** Sees what handlers throw, with its stack, and failures that no client can be told of. */
+  onError?: (error: unknown) => void;
+  /** Shares changes with other replicas. Default: they stay in this process. */
+  bus?: ChangeBus;
+  /** The entries in one page of a list. Default: 1,000. */
+  pageSize?: number;
+  /** The requests that may be unanswered at once, over all connections. Default: 20,000. */
+  maxInFlight?: number;
+}
+
+/** Makes a server that offers these features. Hand it to `serveStdio`, `serveText` or an HTTP adapter. */
+export const createServer = (options: ServerOptions, features: readonly Feature[] = []): Server =>
+  new Server(options, features);
+
+/** The value of `createServer`. */
+export class Server {
+  /** @internal */ readonly options: ServerOptions;
+  /** @internal */ readonly info: Implementation;
+  /** @internal */ readonly capabilities: ServerCapabilities;
+  /** @internal */ readonly methods = new Map<string, Method>();
+  /** @internal */ readonly listeners = new Set<(change: Change) => void>();
+  /** @internal */ inFlight = 0;
+  readonly #catalogue = new Map<string, Map<string, Feature>>();
+
+  /** @internal */
+  constructor(options: ServerOptions, features: readonly Feature[]) {
+    const { name, version, title, description, icons, websiteUrl, extensions, bus } = options;
+    if (typeof name !== 'string' || typeof version !== 'string') throw new TypeError('A server needs a name and a version');
+    this.options = options;
+    this.info = { name, version, title, description, icons, websiteUrl };
+    this.capabilities = { logging: {}, extensions };
+    for (const feature of features) this.#register(feature);
+    if (bus) this.guard(() => bus.subscribe((text) => this.guard(() => this.#deliver(JSON.parse(text)))));
+  }
+
+  /** Offers more features, and tells the clients that listen. */
+  add(...features: Feature[]): void {
+    for (const feature of features) this.#register(feature);
+    this.#announce(features);
+  }
+
+  /** Withdraws features, and tells the clients that listen. Calls that have begun go on. */
+  remove(...features: Feature[]): void {
+    const removed = features.filter(({ type, key }) => key !== undefined && this.features(type).delete(key));
+    for (const { type, key = '' } of removed) if (type === 'method') this.methods.delete(key);
+    this.#announce(removed);
+  }
+
+  /** Tells the clients that listen that a resource, or a list, has changed. */
+  changed(change: Change): void {
+    const { bus } = this.options;
+    if (bus) this.guard(() => bus.publish(JSON.stringify(change)));
+    else this.#deliver(change);
+  }
+
+  /** @internal The features of one type, by key, in the order in which they were added. */
+  features<F extends Feature>(type: string): Map<string, F> {
+    let features = this.#catalogue.get(type);
+    if (!features) this.#catalogue.set(type, (features = new Map()));
+    return features as Map<string, F>;
+  }
+
+  /** @internal Runs the user's code where a failure has nobody to be sent to, and must not stop the server. */
+  guard(work: () => unknown): void {
+    new Promise((resolve) => resolve(work())).catch((error: unknown) => this.options.onError?.(error));
+  }
+
+  #register(feature: Feature): void {
+    const { type, key, kinds } = feature;
+    if (key !== undefined) {
+      if (this.features(type).has(key)) throw new TypeError(`There is already a ${type} "${key}"`);
+      this.features(type).set(key, feature);
+    }
+    for (const { methods = {}, capabilities } of kinds) {
+      for (const [name, method] of Object.entries(methods)) this.methods.set(name, method);
+      const extensions = capabilities?.extensions && { ...this.capabilities.extensions, ...capabilities.extensions };
+      Object.assign(this.capabilities, capabilities, extensions && { extensions });
+    }
+  }
+
+  #announce(features: Feature[]): void {
+    for (const list of new Set(features.map(({ kinds }) => kinds[0]?.list))) if (list) this.changed({ list });
+  }
+
+  #deliver(change: Change): void {
+    for (const listener of this.listeners) listener(change);
+  }
+}

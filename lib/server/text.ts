@@ -1,0 +1,31 @@
+// The smallest transport: strings in, strings out. It needs nothing but ECMAScript.
+import { decode } from '../jsonrpc/messages.ts';
+import type { Timers } from '../jsonrpc/platform.ts';
+import type { Reply } from './call.ts';
+import { Connection } from './connection.ts';
+import type { Server } from './server.ts';
+
+/** One client's connection to a server, fed by hand. */
+export interface TextConnection {
+  /** Takes one whole message. */
+  receive(text: string): void;
+  /** Cancels the calls that still run. Nothing is written afterwards. */
+  close(): void;
+}
+
+/** Serves one client. Each outgoing message goes to `write` as one string. Without `timers`, nothing times out. */
+export function serveText(server: Server, write: (text: string) => void, { timers }: { timers?: Timers } = {}): TextConnection {
+  const send = (text?: string) => {
+    if (text && !connection.ended) write(text);
+  };
+  const reply: Reply = { send, end: send };
+  const connection = new Connection(server, { timers, push: send });
+  return {
+    receive(text) {
+      // Trimming also takes off a byte order mark.
+      const message = text.trimStart();
+      if (message && !connection.ended) connection.receive(decode(message, server.options), reply);
+    },
+    close: () => connection.close(),
+  };
+}

@@ -1,0 +1,133 @@
+// Tools: functions that a model may call. Arguments are checked before the handler sees them, and structured
+// output before the client does.
+import { INVALID_PARAMS, isDeliberate, messageOf, RpcError } from '../jsonrpc/errors.ts';
+import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
+import type { MaybePromise } from '../jsonrpc/platform.ts';
+import type { Revision } from '../protocol/revisions.ts';
+import type { Content, Described, Tool, ToolAnnotations, ToolResult } from '../protocol/types.ts';
+import { type Checked, type Checker, checkerFor, type Schema } from '../schema/checker.ts';
+import type { Infer, InferInput } from '../schema/infer.ts';
+import type { Call, Exchange } from './call.ts';
+import { after, expectParam, featureNamed, fitContent, isInterim, isPromise, page } from './fit.ts';
+import type { Feature, Kind } from './server.ts';
+
+/** How a tool is described, and the schemas of what goes in and comes out. */
+export interface ToolOptions<Input extends Schema, Output extends Schema> extends Described {
+  /** Of type `object`. Default: any object. */
+  input?: Input;
+  /** When given, the handler must return `structuredContent` that fits it. */
+  output?: Output;
+  annotations?: ToolAnnotations;
+}
+
+/** What a tool's handler may return: text, content blocks, or a whole result. */
+export type ToolOutcome<Structured = unknown> = string | Content | (string | Content)[] | Partial<ToolResult<Structured>> | void;
+
+/** Serves a feature: it gets the checked arguments and the call. */
+export type Handler<Args, Outcome, C = Call> = (args: Args, call: C) => MaybePromise<Outcome>;
+
+export interface ToolFeature extends Feature {
+  definition: Tool;
+  input: Checker;
+  output?: Checker;
+  handler: Handler<never, unknown>;
+}
+
+const tools: Kind = {
+  list: 'tools',
+  capabilities: { tools: { listChanged: true } },
+  methods: { 'tools/list': listTools, 'tools/call': callTool },
+};
+
+/** Declares the `tools` capability for a server that starts with none, and adds them later. */
+export const noTools: Feature = { type: 'tool', kinds: [tools] };
+
+/** Defines a tool. What the handler throws becomes a result with `isError`, unless it is an `RpcError`. */
+export function tool<const Input extends Schema = { type: 'object' }, const Output extends Schema = Schema>(
+  name: string,
+  options: ToolOptions<Input, Output>,
+  handler: Handler<Infer<NoInfer<Input>>, ToolOutcome<InferInput<NoInfer<Output>>>>,
+): Feature {
+  const owner = `Tool "${name}"`;
+  const { input: inputSchema = { type: 'object' }, output: outputSchema, ...described } = options;
+  const input = checkerFor(inputSchema, 'input', owner);
+  const output = outputSchema && checkerFor(outputSchema, 'output', owner);
+  const { type = 'object' } = input.jsonSchema;
+  if (type !== 'object' || 'inputSchema' in options || typeof handler !== 'function') {
+    throw new TypeError(`${owner} needs a handler, and its schema, of type "object", under the option "input"`);
+  }
+  const definition = { name, ...described, inputSchema: { type, ...input.jsonSchema }, outputSchema: output?.jsonSchema };
+  const feature: ToolFeature = { type: 'tool', key: name, kinds: [tools], definition, input, output, handler };
+  return feature;
+}
+
+function listTools(call: Exchange): object {
+  const { revision } = call.peer;
+  const definitions = Array.from(call.server.features<ToolFeature>('tool').values(), (one) => one.definition);
+  return page(call, 'tools', definitions, 'name', (definition) => ({
+    ...definition,
+    outputSchema: carries(revision, definition.outputSchema?.type === 'object') ? definition.outputSchema : undefined,
+    annotations: revision.lacks.includes('toolAnnotations') ? undefined : definition.annotations,
+  }));
+}
+
+function callTool(call: Exchange): MaybePromise<object> {
+  const tool = featureNamed(call.server.features<ToolFeature>('tool'), 'tool', call.params.name);
+  const args = call.params.arguments ?? {};
+  expectParam(isObject(args), 'arguments', 'an object');
+  return after(tool.input.check(args), (checked) => run(tool, checked, call));
+}
+
+function run(tool: ToolFeature, { value, issues }: Checked, call: Exchange): MaybePromise<object> {
+  if (issues.length > 0) {
+    const message = `Invalid arguments for ${tool.key}: ${issues.join('; ')}`;
+    if (call.peer.revision.badArgumentsAreResults) return failure(message);
+    throw new RpcError(INVALID_PARAMS, message);
+  }
+  let outcome: unknown;
+  try {
+    outcome = tool.handler(value as never, call);
+  } catch (error) {
+    return caught(error, call);
+  }
+  if (!isPromise(outcome)) return toResult(tool, outcome, call);
+  return outcome.then(
+    (settled) => toResult(tool, settled, call),
+    (error: unknown) => caught(error, call),
+  );
+}
+
+const failure = (text: string): ToolResult => ({ content: [{ type: 'text', text }], isError: true });
+
+/** The result for what a handler threw. */
+export function caught(error: unknown, call: Exchange): ToolResult {
+  if (isDeliberate(error) || call.cancelled) throw error;
+  call.server.guard(() => Promise.reject(error));
+  return failure(messageOf(error));
+}
+
+/** The result for what a handler returned. A mistake here is the server's own, and so an internal error. */
+export function toResult(tool: ToolFeature, outcome: unknown, call: Exchange): MaybePromise<object> {
+  if (typeof outcome === 'string' && !tool.output) return { content: [{ type: 'text', text: outcome }] };
+  if (isInterim(outcome)) return outcome;
+  const whole = isObject(outcome) && ('content' in outcome || 'structuredContent' in outcome || 'isError' in outcome);
+  const result: JsonObject = whole ? outcome : { content: outcome };
+  const { revision } = call.peer;
+  const output = result.isError ? undefined : tool.output;
+  const unchecked = { value: result.structuredContent, issues: [] };
+
+  return after(output ? output.check(unchecked.value) : unchecked, ({ value, issues }: Checked) => {
+    if (output && (value === undefined || issues.length > 0)) {
+      throw new TypeError(`The structuredContent of ${tool.key} does not fit its schema: ${issues.join('; ')}`);
+    }
+    const blocks = [result.content ?? []].flat();
+    const fits = carries(revision, isObject(value));
+    // For clients and revisions that read only `content`, the same data goes along as text.
+    if (value !== undefined && blocks.length === 0) blocks.push(JSON.stringify(value));
+    const content = blocks.map((block) => fitContent(block, revision));
+    return { ...result, content, structuredContent: fits ? value : undefined };
+  });
+}
+
+const carries = ({ structured }: Revision, isAnObject: boolean): boolean =>
+  structured === 'anything' || (structured === 'objects' && isAnObject);
