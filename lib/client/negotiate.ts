@@ -1,0 +1,136 @@
+// Finding a revision that both sides speak. `server/discover` goes first. A server of the handshake era may answer
+// that with any error, with silence or by dying, and each of those leads to `initialize`.
+import { ProtocolError, RpcError } from '../jsonrpc/errors.ts';
+import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
+import { HEADER_MISMATCH, META_CAPABILITIES, META_CLIENT, META_SERVER, META_VERSION, MISSING_CAPABILITY, NEWEST, NEWEST_HANDSHAKE, REVISIONS, type Revision, revisionNamed, UNSUPPORTED_VERSION } from '../protocol/revisions.ts';
+import type { ClientCapabilities, Implementation, ServerCapabilities } from '../protocol/types.ts';
+import type { Link } from './link.ts';
+
+/** What negotiation has settled. */
+export interface Agreement {
+  revision: Revision;
+  capabilities: ServerCapabilities;
+  info?: Implementation;
+  instructions?: string;
+}
+
+export async function negotiate(link: Link): Promise<Agreement> {
+  const { revision: pin, probeMs = 3000 } = link.options;
+  const pinned = revisionNamed(pin);
+  if (pin !== undefined && !pinned) {
+    throw new TypeError(`Unknown revision ${pin}; choose from ${REVISIONS.map(({ name }) => name).join(', ')}`);
+  }
+  await link.open();
+  if (pinned?.handshake) return handshake(link, pinned);
+
+  let probeId = 0;
+  const probe = discover(link, pinned ?? NEWEST, (id) => (probeId = id));
+  if (pinned) return orRefuse(await probe, pinned);
+
+  let outcome: Agreement | unknown[] | undefined;
+  try {
+    outcome = await within(link, probeMs, probe);
+  } catch (error) {
+    if (!suggestsHandshake(error)) throw error;
+  }
+  if (outcome && !Array.isArray(outcome)) return outcome;
+  const offered = outcome;
+  const revision = offered ? REVISIONS.find(({ name, handshake }) => handshake && offered.includes(name)) : NEWEST_HANDSHAKE;
+  if (!revision) return orRefuse(offered ?? [], NEWEST);
+
+  try {
+    if (!link.isClosed) return await handshake(link, revision);
+  } catch (error) {
+    // A slow starter with no handshake refuses `initialize`, but has answered the probe just before.
+    const late = error instanceof RpcError && (await within(link, probeMs, probe).catch(() => undefined));
+    if (late && !Array.isArray(late)) return adopt(link, late.revision), late;
+    if (!link.isClosed || !link.transport.canReopen) throw error;
+  } finally {
+    link.pending.fail(probeId, new ProtocolError('the probe was never answered'));
+  }
+  if (link.transport.canReopen) await link.open();
+  return handshake(link, revision);
+}
+
+/** Opens a session with `initialize`. The server may answer with another revision, which we take if we may. */
+export async function handshake(link: Link, offered: Revision): Promise<Agreement> {
+  const { signal, revision: pin } = link.options;
+  link.revision = link.envelope = undefined;
+  const params = { protocolVersion: offered.name, capabilities: capabilitiesOf(link, offered), clientInfo: infoOf(link) };
+  const result = await link.request('initialize', params, { signal });
+  const revision = revisionNamed(result.protocolVersion);
+  if (!revision?.handshake || (pin && revision !== offered)) {
+    const reason = pin ? `but this client is pinned to ${pin}` : 'which this client does not speak';
+    throw new ProtocolError(`the server chose the revision ${JSON.stringify(result.protocolVersion)}, ${reason}`);
+  }
+  link.revision = revision;
+  await link.notify('notifications/initialized');
+  return agreement(revision, result, result.serverInfo);
+}
+
+/** Resolves to an agreement on `revision`, or else to the versions that the server says it speaks. */
+async function discover(link: Link, revision: Revision, onId: (id: number) => void): Promise<Agreement | unknown[]> {
+  adopt(link, revision);
+  for (let attempt = 1; ; attempt++) {
+    try {
+      const result = await link.request('server/discover', {}, { signal: link.options.signal, onId });
+      const { supportedVersions, _meta } = result;
+      // Some servers answer any method with an empty result, so a result alone does not prove the era.
+      if (!Array.isArray(supportedVersions)) throw new ProtocolError('the answer to server/discover lists no supportedVersions');
+      if (!supportedVersions.includes(revision.name)) return supportedVersions;
+      return agreement(revision, result, isObject(_meta) ? _meta[META_SERVER] : undefined);
+    } catch (error) {
+      const supported = supportedIn(error);
+      if (!supported) throw error;
+      // A refusal that lists the very version can come from a fleet in mid-upgrade.
+      if (attempt > 1 || !supported.includes(revision.name) || !link.envelope) return supported;
+    }
+  }
+}
+
+/** The versions that an "unsupported version" error lists. */
+export function supportedIn(error: unknown): unknown[] | undefined {
+  if (!(error instanceof RpcError) || error.code !== UNSUPPORTED_VERSION || !isObject(error.data)) return undefined;
+  return Array.isArray(error.data.supported) ? error.data.supported : undefined;
+}
+
+function adopt(link: Link, revision: Revision): void {
+  link.revision = revision;
+  link.envelope = { [META_VERSION]: revision.name, [META_CLIENT]: infoOf(link), [META_CAPABILITIES]: capabilitiesOf(link, revision) };
+}
+
+/** Anything does, bar the errors that only a stateless server sends, and those that a second try would repeat. */
+function suggestsHandshake(error: unknown): boolean {
+  if (error instanceof RpcError) return error.code !== HEADER_MISMATCH && error.code !== MISSING_CAPABILITY;
+  return (error as { final?: boolean } | undefined)?.final !== true;
+}
+
+function orRefuse(outcome: Agreement | unknown[], wanted: Revision): Agreement {
+  if (!Array.isArray(outcome)) return outcome;
+  throw new ProtocolError(`the server refuses ${wanted.name}, and offers only ${JSON.stringify(outcome)}`);
+}
+
+/** Resolves to nothing after `ms`, and leaves `work` running. */
+function within<T>({ transport: { timers } }: Link, ms: number, work: Promise<T>): Promise<T | undefined> {
+  return new Promise((resolve, reject) => {
+    const timer = timers?.setTimeout(() => resolve(undefined), ms);
+    void work.then(resolve, reject).finally(() => timers?.clearTimeout(timer as never));
+  });
+}
+
+function agreement(revision: Revision, { capabilities, instructions }: JsonObject, info: unknown): Agreement {
+  return {
+    revision,
+    capabilities: isObject(capabilities) ? capabilities : {},
+    info: isObject(info) ? (info as unknown as Implementation) : undefined,
+    instructions: typeof instructions === 'string' ? instructions : undefined,
+  };
+}
+
+function infoOf({ options: { name, version, title, description, icons, websiteUrl } }: Link): Implementation {
+  return { name, version, title, description, icons, websiteUrl };
+}
+
+function capabilitiesOf({ options }: Link, _revision: Revision): ClientCapabilities {
+  return { ...options.capabilities };
+}

@@ -1,0 +1,42 @@
+// What a user can tell a client: once for the connection, and for each request.
+import type { JsonObject, MessageLimits } from '../jsonrpc/messages.ts';
+import type { MaybePromise, Signal } from '../jsonrpc/platform.ts';
+import type { RevisionName } from '../protocol/revisions.ts';
+import type { ClientCapabilities, Implementation, Progress } from '../protocol/types.ts';
+
+/** Who the client is, and how it behaves. */
+export interface ClientOptions extends Implementation, MessageLimits {
+  /** Speak only this revision. Default: the newest that the server speaks. */
+  revision?: RevisionName;
+  /** Further capabilities to declare, such as `extensions`. */
+  capabilities?: ClientCapabilities;
+  /** Serves requests of the server's own methods, by name. Only handshake revisions have such requests. */
+  methods?: Record<string, (params: JsonObject) => MaybePromise<object | void>>;
+  /** Sees every notification from the server. */
+  onNotification?: (method: string, params: JsonObject) => unknown;
+  /** Sees faults that fail no call, such as noise on stdout or an error that answers no request. */
+  onError?: (error: Error) => void;
+  /** Sees every message as text, before it is sent or decoded. */
+  onWire?: (from: 'client' | 'server', text: string) => void;
+  /** Gives up connecting when it aborts. */
+  signal?: Signal;
+  /** How long to wait for each answer. Default: 60,000. */
+  timeoutMs?: number;
+  /** How long to wait for `server/discover` before also trying `initialize`. Default: 3,000. */
+  probeMs?: number;
+  /** The requests that may be unanswered at once. Default: 20,000. */
+  maxInFlight?: number;
+  /** The pages of one list that are followed. Default: 1,000. */
+  maxPages?: number;
+}
+
+/** Options for one request. */
+export interface RequestOptions {
+  /** Cancels the request when it aborts. */
+  signal?: Signal;
+  timeoutMs?: number;
+  /** Asks the server for progress, and gets it. */
+  onProgress?: (progress: Progress) => void;
+  /** Sent as `_meta`, such as `traceparent`. */
+  meta?: JsonObject;
+}

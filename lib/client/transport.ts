@@ -1,0 +1,69 @@
+// What a client needs of the way to its server, and the smallest transport that provides it.
+import { ClosedError } from '../jsonrpc/errors.ts';
+import type { Id, JsonObject } from '../jsonrpc/messages.ts';
+import type { MaybePromise, Timers } from '../jsonrpc/platform.ts';
+import type { Revision } from '../protocol/revisions.ts';
+import type { Tool } from '../protocol/types.ts';
+
+/** Carries messages between a client and one server. */
+export interface Transport {
+  /** Without timers, nothing times out. */
+  readonly timers?: Timers;
+  /** Whether `open` may be called again after the connection has ended. */
+  readonly canReopen?: boolean;
+  open(receiver: Receiver): MaybePromise<void>;
+  /** If this throws or rejects, the request that it carried fails with that error. */
+  send(message: Outgoing): void | Promise<void>;
+  close(): MaybePromise<void>;
+  /** Why this transport cannot call a tool, if it cannot. Such a tool is left out of the list. */
+  refusesTool?(tool: Tool, revision: Revision): string | undefined;
+}
+
+/** A message on its way out: its text, and what a transport with headers needs to know of it. */
+export interface Outgoing {
+  text: string;
+  /** Absent in a notification. */
+  id?: Id;
+  /** Absent in a response. */
+  method?: string;
+  params?: JsonObject;
+  /** Absent until one is agreed, in `initialize`. */
+  revision?: Revision;
+  /** For `tools/call`, the tool as it was last listed. */
+  tool?: Tool;
+}
+
+/** The client, as its transport sees it. */
+export interface Receiver {
+  readonly maxMessageBytes: number;
+  /** Takes one whole message. */
+  receive(text: string): void;
+  /** Takes the start or the end of a message that was past the limit. */
+  tooLarge(excerpt: string): void;
+  /** Whether a request is still unanswered. */
+  awaits(id: Id): boolean;
+  /** Takes a fault that fails no call. */
+  report(error: Error): void;
+  /** The connection has ended. `errorFor` words that for a call in flight, or with no method for later ones. */
+  closed(errorFor: (method?: string) => Error): void;
+}
+
+/** The value of `textTransport`. */
+export interface TextTransport extends Transport {
+  /** Takes one whole message from the server. */
+  receive(text: string): void;
+  /** Ends the connection, and fails the calls in flight. */
+  close(): void;
+}
+
+/** The counterpart of `serveText`: each outgoing message goes to `write` as one string. Needs only ECMAScript. */
+export function textTransport(write: (text: string) => void, { timers }: { timers?: Timers } = {}): TextTransport {
+  let client: Receiver | undefined;
+  return {
+    timers,
+    open: (receiver) => void (client = receiver),
+    send: ({ text }) => void write(text),
+    receive: (text) => client?.receive(text),
+    close: () => client?.closed(() => new ClosedError('the connection closed')),
+  };
+}

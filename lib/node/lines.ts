@@ -1,0 +1,66 @@
+// Newline-delimited messages over a pair of Node streams, for both halves.
+import type { Readable, Writable } from 'node:stream';
+import { type LineOptions, LineSplitter } from '../jsonrpc/lines.ts';
+
+export interface QueueLimit {
+  /** The output that may wait for a slow reader; past it, more is refused. Default: 256 MiB. */
+  maxQueuedBytes?: number;
+}
+
+export const MAX_QUEUED_BYTES = 268_435_456;
+
+/** Reads lines until the input ends or fails, and then calls `onEnd`, once. */
+export function readLines(input: Readable, options: Omit<LineOptions, 'byteLength'>, onEnd: (error?: Error) => void): void {
+  const splitter = new LineSplitter({ ...options, byteLength: (text) => Buffer.byteLength(text) });
+  let ended = false;
+  const end = (error?: Error) => {
+    if (ended) return;
+    ended = true;
+    splitter.flush();
+    onEnd(error);
+  };
+  // The stream's own decoder keeps a character whole when a chunk ends inside it.
+  input.setEncoding('utf8').on('data', (chunk: string) => splitter.push(chunk));
+  input.on('end', end).on('error', end).on('close', () => end());
+}
+
+/** Past this, joining saves nothing, and would hide a full pipe from the writer. */
+const JOIN_LIMIT = 65_536;
+
+/** Joins the lines of one turn into one write, since a system call costs more than serving a request. */
+export class LineWriter {
+  readonly #output: Writable;
+  readonly #write: Writable['write'];
+  readonly #maxQueuedBytes: number;
+  #joined = '';
+
+  constructor(output: Writable, { maxQueuedBytes = MAX_QUEUED_BYTES }: QueueLimit) {
+    this.#output = output;
+    // Taken now, because `serveStdio` then points stdout's own `write` at stderr.
+    this.#write = output.write.bind(output);
+    this.#maxQueuedBytes = maxQueuedBytes;
+  }
+
+  get isFull(): boolean {
+    return this.#output.writableLength > this.#maxQueuedBytes;
+  }
+
+  write(line: string): void {
+    // A tick runs after the promises that are ready, so their answers join in too.
+    if (this.#joined === '') void Promise.resolve().then(() => process.nextTick(this.flush));
+    this.#joined += `${line}\n`;
+    if (this.#joined.length > JOIN_LIMIT) this.flush();
+  }
+
+  readonly flush = (): void => {
+    const text = this.#joined;
+    this.#joined = '';
+    if (text !== '' && this.#output.writable) this.#write(text);
+  };
+
+  /** Resolves when everything so far has been handed to the system, or cannot be. */
+  drained(): Promise<void> {
+    this.flush();
+    return new Promise((resolve) => (this.#output.writable ? this.#write('', () => resolve()) : resolve()));
+  }
+}

@@ -1,0 +1,60 @@
+// Starting and stopping a server's process, together with whatever it starts: `npx` and shells put the real
+// server one or two levels down.
+import { type ChildProcess, type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ClosedError, messageOf } from '../jsonrpc/errors.ts';
+import type { SpawnOptions } from './spawn.ts';
+import { windowsCommand } from './windows.ts';
+
+/** What a program needs to find its way around, and nothing that holds a secret. */
+const INHERITED =
+  /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|LANG|LC_\w+|TZ|TMPDIR|TE?MP|PATHEXT|COMSPEC|SYSTEM(ROOT|DRIVE)|(LOCAL)?APPDATA|USER(NAME|PROFILE)|HOME(DRIVE|PATH)|PROGRAM(FILES|DATA)|PROCESSOR_ARCHITECTURE)$/i;
+
+export async function launch({ command, args = [], env: added, cwd }: SpawnOptions, name: string): Promise<ChildProcessWithoutNullStreams> {
+  const env = { ...Object.fromEntries(Object.entries(process.env).filter(([key]) => INHERITED.test(key))), ...added };
+  try {
+    const windows = process.platform === 'win32';
+    const target = windows ? windowsCommand(command, args, env, cwd) : { command, args, verbatim: false };
+    // Detached, it leads a process group of its own, which can be signalled as a whole.
+    const options = { env, cwd, detached: !windows, windowsHide: true, windowsVerbatimArguments: target.verbatim };
+    const child = spawn(target.command, target.args, options);
+    await once(child, 'spawn');
+    return child;
+  } catch (cause) {
+    const missing = cwd !== undefined && !existsSync(cwd) ? `the folder ${cwd} does not exist` : `the command ${command} was not found`;
+    const reason = (cause as NodeJS.ErrnoException).code === 'ENOENT' ? missing : messageOf(cause);
+    throw new ClosedError(`${name} could not be started: ${reason}`, { cause });
+  }
+}
+
+/** Ends its input and waits; then asks it to terminate and waits; then kills it. */
+export async function stop(child: ChildProcess, graceMs: number): Promise<void> {
+  const exited = () => child.exitCode !== null || child.signalCode !== null;
+  child.stdin?.end();
+  await until(exited, graceMs);
+  for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
+    if (process.platform === 'win32') {
+      if (!exited()) execFile('taskkill', ['/pid', String(child.pid), '/t', '/f'], () => {});
+      await until(exited, graceMs);
+    } else if (signalGroup(child, signal)) {
+      // An orphan that nobody has reaped still counts in its group, so after SIGKILL only the leader is awaited.
+      await until(() => exited() && (signal === 'SIGKILL' || !signalGroup(child, 0)), graceMs);
+    }
+  }
+  for (const stream of child.stdio) stream?.destroy();
+}
+
+/** Returns whether anyone was left in the group. Signal 0 only asks. */
+function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return pid !== undefined && process.kill(-pid, signal);
+  } catch {
+    return false;
+  }
+}
+
+async function until(condition: () => boolean, timeoutMs: number): Promise<void> {
+  for (const deadline = Date.now() + timeoutMs; !condition() && Date.now() < deadline; ) await sleep(5);
+}

@@ -1,0 +1,106 @@
+// Serving over streams: a process's own stdin and stdout, or any other pair, such as a socket.
+import type { Readable, Writable } from 'node:stream';
+import { decode, MAX_MESSAGE_BYTES, type Message, tooLarge } from '../jsonrpc/messages.ts';
+import type { Reply } from '../server/call.ts';
+import { Connection } from '../server/connection.ts';
+import type { Server } from '../server/server.ts';
+import { LineWriter, type QueueLimit, readLines } from './lines.ts';
+
+/** How a server behaves on a pair of streams. */
+export interface ServeOptions extends QueueLimit {
+  /** For how long calls may go on after the input has ended. Default: 3,000. */
+  graceMs?: number;
+}
+
+/** A server at work on a pair of streams. */
+export interface Serving {
+  /** Resolves when the conversation is over and its output is written. */
+  readonly closed: Promise<void>;
+  /** Stops reading, gives running calls their grace, and resolves as `closed` does. */
+  close(): Promise<void>;
+}
+
+/**
+ * Serves the client that started this process. Whatever else is written to stdout, by `console.log` too, goes to
+ * stderr. When the client leaves, `onClose` is awaited and the process exits.
+ */
+export function serveStdio(server: Server, options: ServeOptions & { onClose?: () => unknown } = {}): Serving {
+  const { stdin, stdout } = process;
+  const serving = serve(server, stdin, stdout, options);
+  stdout.write = ((...args: Parameters<typeof stdout.write>) => process.stderr.write(...args)) as typeof stdout.write;
+  void serving.closed.then(options.onClose).then(() => process.exit());
+  return serving;
+}
+
+/** Serves one client over any pair of streams, and ends the output afterwards. For a socket, pass it twice. */
+export function serveStreams(server: Server, input: Readable, output: Writable, options: ServeOptions = {}): Serving {
+  // A socket would otherwise end its output along with its input, and lose the last answers.
+  if ('allowHalfOpen' in input) input.allowHalfOpen = true;
+  const serving = serve(server, input, output, options);
+  void serving.closed.then(() => output.end(() => input.destroy()));
+  return serving;
+}
+
+function serve(server: Server, input: Readable, output: Writable, options: ServeOptions): Serving {
+  const { graceMs = 3000 } = options;
+  const { maxMessageBytes: maxBytes = MAX_MESSAGE_BYTES } = server.options;
+  const writer = new LineWriter(output, options);
+  const send = (text?: string) => {
+    if (text) writer.write(text);
+  };
+  const reply: Reply = { send, end: send, isFull: () => writer.isFull };
+  const push = (text: string) => writer.isFull || send(text);
+  const connection = new Connection(server, { timers: globalThis, push });
+  let finish: () => void;
+  const closed = new Promise<void>((resolve) => (finish = resolve));
+
+  // Backpressure: while the client does not read, neither do we. The rest of the chunk at hand waits here.
+  let backlog: (Message | Message[])[] = [];
+  let inputOver = false;
+  const receive = (message: Message | Message[]) => {
+    if (connection.ended) return;
+    if (backlog.length === 0 && !output.writableNeedDrain) return connection.receive(message, reply);
+    backlog.push(message);
+    input.pause();
+  };
+  output.on('drain', () => {
+    let served = 0;
+    while (served < backlog.length && !output.writableNeedDrain) connection.receive(backlog[served++] ?? [], reply);
+    backlog = backlog.slice(served);
+    if (backlog.length > 0 || connection.ended) return;
+    if (inputOver) windDown();
+    else input.resume();
+  });
+
+  function windDown(): void {
+    if (connection.ended) return;
+    const timer = setTimeout(() => connection.close(), graceMs);
+    connection.end(() => {
+      clearTimeout(timer);
+      void writer.drained().then(finish);
+    });
+  }
+
+  // Most often EPIPE: the client has gone, and there is nobody left to tell.
+  const abort = () => {
+    connection.close();
+    finish();
+  };
+  output.on('error', abort).on('close', abort);
+
+  const onLine = (line: string) => receive(decode(line, server.options));
+  readLines(input, { maxBytes, onLine, onTooLong: (head) => receive(tooLarge(head, maxBytes)) }, () => {
+    inputOver = true;
+    if (backlog.length === 0) windDown();
+  });
+
+  return {
+    closed,
+    close() {
+      backlog = [];
+      input.pause();
+      windDown();
+      return closed;
+    },
+  };
+}

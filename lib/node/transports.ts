@@ -1,0 +1,68 @@
+// The client's transports that need no subprocess: any pair of streams, and a server in this same process.
+import type { Readable, Writable } from 'node:stream';
+import type { Receiver, Transport } from '../client/transport.ts';
+import { ClosedError, LimitError } from '../jsonrpc/errors.ts';
+import type { Server } from '../server/server.ts';
+import { serveText, type TextConnection } from '../server/text.ts';
+import { LineWriter, type QueueLimit, readLines } from './lines.ts';
+
+/** Reaches a server over any pair of streams. For a socket, pass it twice. */
+export function streamTransport(input: Readable, output: Writable, options: QueueLimit = {}): Transport {
+  const writer = new LineWriter(output, options);
+  return {
+    timers: globalThis,
+    open(receiver) {
+      const end = (cause?: Error) => {
+        const what = cause ? `the connection failed (${cause.message})` : 'the connection closed';
+        receiver.closed((method) => new ClosedError(method ? `${what} before the answer to ${method}` : what, { cause }));
+      };
+      output.on('error', end);
+      feed(input, receiver, end);
+    },
+    send: ({ text }) => sendLine(writer, text),
+    close() {
+      writer.flush();
+      // A peer that has stopped reading must not keep this side open.
+      const timer = setTimeout(() => output.destroy(), 2000).unref();
+      output.end(() => {
+        clearTimeout(timer);
+        input.destroy();
+      });
+    },
+  };
+}
+
+/** Reaches a server in this process, through real messages and no I/O: for tests. */
+export function memoryTransport(server: Server): Transport {
+  let connection: TextConnection | undefined;
+  // Each side hears the other in a later turn, as it would over a real transport.
+  return {
+    timers: globalThis,
+    open(receiver) {
+      connection = serveText(server, (text) => queueMicrotask(() => receiver.receive(text)), { timers: globalThis });
+    },
+    send: ({ text }) => queueMicrotask(() => connection?.receive(text)),
+    close: () => Promise.resolve().then(() => connection?.close()),
+  };
+}
+
+/** Hands each line of a server's output to the client. It never pauses: two sides that both wait would deadlock. */
+export function feed(input: Readable, receiver: Receiver, onEnd: (error?: Error) => void): void {
+  let head = '';
+  readLines(
+    input,
+    {
+      maxBytes: receiver.maxMessageBytes,
+      onLine: (line) => receiver.receive(line),
+      onTooLong: (start) => receiver.tooLarge((head = start)),
+      // Some servers put the id last, so the call that it answers may be known only now.
+      onSkipped: (tail) => receiver.tooLarge(head + tail),
+    },
+    onEnd,
+  );
+}
+
+export function sendLine(writer: LineWriter, text: string): void {
+  if (writer.isFull) throw new LimitError('the server is not reading: more output waits than maxQueuedBytes');
+  writer.write(text);
+}
