@@ -8,14 +8,20 @@ import { compileSchema } from 'baremcp/schema';
 const vectors = process.env.MCP_VECTORS;
 const read = (...parts) => JSON.parse(fs.readFileSync(path.join(vectors, 'json-schema', ...parts), 'utf8'));
 const filesIn = (folder) =>
-  fs.readdirSync(path.join(vectors, 'json-schema', folder), { recursive: true }).filter((name) => name.endsWith('.json'));
+  fs
+    .readdirSync(path.join(vectors, 'json-schema', folder), { recursive: true })
+    .filter((name) => name.endsWith('.json'));
 
 for (const [folder, dialect, total] of [
   ['draft2020-12', '2020-12', 1299],
   ['draft7', 'draft-07', 927],
 ]) {
-  test(`every ${dialect} case passes, bar four that refer to the metaschema`, { skip: !vectors && 'MCP_VECTORS is unset' }, (t) => {
-    const documents = Object.fromEntries(filesIn('remotes').map((name) => [`http://localhost:1234/${name}`, read('remotes', name)]));
+  test(`every ${dialect} case passes, bar four that refer to the metaschema`, {
+    skip: !vectors && 'MCP_VECTORS is unset',
+  }, (t) => {
+    const documents = Object.fromEntries(
+      filesIn('remotes').map((name) => [`http://localhost:1234/${name}`, read('remotes', name)]),
+    );
     const failures = [];
     let passed = 0;
     for (const group of filesIn(folder).flatMap((name) => read(folder, name))) {
@@ -29,7 +35,10 @@ for (const [folder, dialect, total] of [
       }
     }
     t.diagnostic(`${passed} of ${total}`);
-    assert.deepEqual(failures.filter((failure) => !/refers to https?:\/\/json-schema\.org\//.test(failure)), []);
+    assert.deepEqual(
+      failures.filter((failure) => !/refers to https?:\/\/json-schema\.org\//.test(failure)),
+      [],
+    );
     assert.equal(passed, total - 4);
   });
 }

@@ -2,7 +2,17 @@
 import { LimitError, ProtocolError } from '../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
 import type { RevisionName } from '../protocol/revisions.ts';
-import type { Implementation, Prompt, PromptResult, Resource, ResourceResult, ResourceTemplate, ServerCapabilities, Tool, ToolResult } from '../protocol/types.ts';
+import type {
+  Implementation,
+  Prompt,
+  PromptResult,
+  Resource,
+  ResourceResult,
+  ResourceTemplate,
+  ServerCapabilities,
+  Tool,
+  ToolResult,
+} from '../protocol/types.ts';
 import { Link, type SendOptions } from './link.ts';
 import { type Agreement, negotiate } from './negotiate.ts';
 import type { ClientOptions, RequestOptions } from './options.ts';
@@ -67,7 +77,9 @@ export class Client {
   async listTools(options: RequestOptions = {}): Promise<Tool[]> {
     const listed = await this.#list<Tool>('tools/list', 'tools', 'name', options);
     const tools = listed.filter((tool) => {
-      const fault = isObject(tool.inputSchema) ? this.#link.transport.refusesTool?.(tool, this.#agreement.revision) : 'it has no inputSchema';
+      const fault = isObject(tool.inputSchema)
+        ? this.#link.transport.refusesTool?.(tool, this.#agreement.revision)
+        : 'it has no inputSchema';
       if (fault) this.#link.report(new ProtocolError(`left out the tool "${tool.name}": ${fault}`));
       return !fault;
     });
@@ -82,7 +94,11 @@ export class Client {
   async callTool(name: string, args: JsonObject = {}, options: RequestOptions = {}): Promise<ToolResult> {
     const tool = this.#tools.get(name);
     const validate = outputValidator(tool);
-    return toolResult(await this.#request('tools/call', { name, arguments: args }, { ...options, tool }), name, validate);
+    return toolResult(
+      await this.#request('tools/call', { name, arguments: args }, { ...options, tool }),
+      name,
+      validate,
+    );
   }
 
   /** Every resource, from every page. */
@@ -108,7 +124,11 @@ export class Client {
   }
 
   /** Gets a prompt with its arguments filled in. */
-  async getPrompt(name: string, args: Record<string, string> = {}, options: RequestOptions = {}): Promise<PromptResult> {
+  async getPrompt(
+    name: string,
+    args: Record<string, string> = {},
+    options: RequestOptions = {},
+  ): Promise<PromptResult> {
     const result = await this.#request('prompts/get', { name, arguments: args }, options);
     entriesIn(result, 'messages', 'prompts/get');
     return result as unknown as PromptResult;
@@ -116,7 +136,11 @@ export class Client {
 
   /** Resolves if the server answers. A revision with no `ping` is asked `server/discover` instead. */
   async ping(options: RequestOptions = {}): Promise<void> {
-    await this.#request(this.#agreement.revision.lacks.includes('ping') ? 'server/discover' : 'ping', undefined, options);
+    await this.#request(
+      this.#agreement.revision.lacks.includes('ping') ? 'server/discover' : 'ping',
+      undefined,
+      options,
+    );
   }
 
   /** Sends any request, such as one of the server's own methods, and resolves to its result. */
@@ -161,7 +185,8 @@ export class Client {
       if (typeof result.nextCursor !== 'string') return entries;
       cursor = result.nextCursor;
       if (seen.has(cursor)) throw new ProtocolError(`${method} repeats the cursor ${JSON.stringify(cursor)}`);
-      if (seen.add(cursor).size >= maxPages) throw new LimitError(`${method} has more pages than maxPages (${maxPages})`);
+      if (seen.add(cursor).size >= maxPages)
+        throw new LimitError(`${method} has more pages than maxPages (${maxPages})`);
     }
   }
 }

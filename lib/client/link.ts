@@ -1,7 +1,25 @@
 // The client's end of the wire: it sends requests and notifications, and sorts whatever comes back. It knows the
 // revision in use, and nothing of tools, resources or prompts.
-import { ClosedError, LimitError, METHOD_NOT_FOUND, messageOf, ProtocolError, RpcError, toErrorObject } from '../jsonrpc/errors.ts';
-import { decode, encode, type Id, type JsonObject, MAX_MESSAGE_BYTES, type Message, type Notification, type Request, tooLarge } from '../jsonrpc/messages.ts';
+import {
+  ClosedError,
+  LimitError,
+  METHOD_NOT_FOUND,
+  messageOf,
+  ProtocolError,
+  RpcError,
+  toErrorObject,
+} from '../jsonrpc/errors.ts';
+import {
+  decode,
+  encode,
+  type Id,
+  type JsonObject,
+  MAX_MESSAGE_BYTES,
+  type Message,
+  type Notification,
+  type Request,
+  tooLarge,
+} from '../jsonrpc/messages.ts';
 import { Pending } from '../jsonrpc/pending.ts';
 import type { MaybePromise } from '../jsonrpc/platform.ts';
 import type { Revision } from '../protocol/revisions.ts';
@@ -38,7 +56,8 @@ export class Link {
     this.transport = transport;
     this.options = options;
     this.pending = new Pending(transport.timers);
-    for (const [name, responder] of Object.entries(options.methods ?? {})) this.responders.set(name, (params) => responder(params));
+    for (const [name, responder] of Object.entries(options.methods ?? {}))
+      this.responders.set(name, (params) => responder(params));
   }
 
   get isClosed(): boolean {
@@ -54,7 +73,9 @@ export class Link {
       awaits: (id) => this.pending.methodOf(id) !== undefined,
       report: (error) => this.report(error),
       // A process that has been replaced may report its end late.
-      closed: (errorFor) => void (this.#receiver === receiver && this.end(errorFor)),
+      closed: (errorFor) => {
+        if (this.#receiver === receiver) this.end(errorFor);
+      },
     };
     this.#receiver = receiver;
     this.#errorFor = undefined;
@@ -78,7 +99,8 @@ export class Link {
   request(method: string, given: JsonObject | undefined, options: SendOptions): Promise<JsonObject> {
     const { maxInFlight = 20_000 } = this.options;
     if (this.#errorFor) return Promise.reject(this.#errorFor());
-    if (this.pending.size >= maxInFlight) return Promise.reject(new LimitError(`more requests than maxInFlight (${maxInFlight})`));
+    if (this.pending.size >= maxInFlight)
+      return Promise.reject(new LimitError(`more requests than maxInFlight (${maxInFlight})`));
     const { signal, meta, onProgress, tool, timeoutMs = this.options.timeoutMs ?? 60_000 } = options;
     let progressToken: number | undefined;
     const result = this.pending.request({
@@ -90,7 +112,10 @@ export class Link {
         // The id is unique among the requests in flight, which is all that a progress token must be.
         if (onProgress) this.#progress.set((progressToken = id), onProgress);
         const own = given?._meta as JsonObject | undefined;
-        const _meta = own || meta || onProgress ? { ...own, ...meta, ...this.envelope, ...(onProgress && { progressToken }) } : this.envelope;
+        const _meta =
+          own || meta || onProgress
+            ? { ...own, ...meta, ...this.envelope, ...(onProgress && { progressToken }) }
+            : this.envelope;
         const params = _meta ? { ...given, _meta } : given;
         return this.#send({ text: JSON.stringify({ jsonrpc: '2.0', id, method, params }), id, method, params, tool });
       },
@@ -150,14 +175,24 @@ export class Link {
 
   /** Deals with one message, and returns the text of its answer if it is owed one. */
   #sort(message: Message, text: string): Promise<string | undefined> | undefined {
-    if (message.kind === 'notification') return void this.#hear(message);
-    if (message.kind === 'request') {
+    if (message.kind === 'notification') this.#hear(message);
+    else if (message.kind === 'request') {
       if (this.revision?.handshake !== false) return this.#answer(message);
       this.#reportNoise(text, 'On this revision a server sends no requests');
     } else if (message.kind === 'response') {
       if (message.id !== undefined) this.pending.settle(message);
-      else this.report(Object.assign(new RpcError(message.error?.code ?? 0, `the server could not read a message: ${message.error?.message}`), { remote: true }));
-    } else if (message.meant !== 'request' && this.#isAwaited(message.id) && (message.meant === 'response' || text.includes('"jsonrpc"'))) {
+      else
+        this.report(
+          Object.assign(
+            new RpcError(message.error?.code ?? 0, `the server could not read a message: ${message.error?.message}`),
+            { remote: true },
+          ),
+        );
+    } else if (
+      message.meant !== 'request' &&
+      this.#isAwaited(message.id) &&
+      (message.meant === 'response' || text.includes('"jsonrpc"'))
+    ) {
       this.pending.settle(message);
     } else {
       this.#reportNoise(text, message.error.message);

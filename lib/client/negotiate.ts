@@ -2,7 +2,20 @@
 // that with any error, with silence or by dying, and each of those leads to `initialize`.
 import { ProtocolError, RpcError } from '../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
-import { HEADER_MISMATCH, META_CAPABILITIES, META_CLIENT, META_SERVER, META_VERSION, MISSING_CAPABILITY, NEWEST, NEWEST_HANDSHAKE, REVISIONS, type Revision, revisionNamed, UNSUPPORTED_VERSION } from '../protocol/revisions.ts';
+import {
+  HEADER_MISMATCH,
+  META_CAPABILITIES,
+  META_CLIENT,
+  META_SERVER,
+  META_VERSION,
+  MISSING_CAPABILITY,
+  NEWEST,
+  NEWEST_HANDSHAKE,
+  REVISIONS,
+  type Revision,
+  revisionNamed,
+  UNSUPPORTED_VERSION,
+} from '../protocol/revisions.ts';
 import type { ClientCapabilities, Implementation, ServerCapabilities } from '../protocol/types.ts';
 import type { Link } from './link.ts';
 
@@ -35,7 +48,9 @@ export async function negotiate(link: Link): Promise<Agreement> {
   }
   if (outcome && !Array.isArray(outcome)) return outcome;
   const offered = outcome;
-  const revision = offered ? REVISIONS.find(({ name, handshake }) => handshake && offered.includes(name)) : NEWEST_HANDSHAKE;
+  const revision = offered
+    ? REVISIONS.find(({ name, handshake }) => handshake && offered.includes(name))
+    : NEWEST_HANDSHAKE;
   if (!revision) return orRefuse(offered ?? [], NEWEST);
 
   try {
@@ -43,7 +58,7 @@ export async function negotiate(link: Link): Promise<Agreement> {
   } catch (error) {
     // A slow starter with no handshake refuses `initialize`, but has answered the probe just before.
     const late = error instanceof RpcError && (await within(link, probeMs, probe).catch(() => undefined));
-    if (late && !Array.isArray(late)) return adopt(link, late.revision), late;
+    if (late && !Array.isArray(late)) return (adopt(link, late.revision), late);
     if (!link.isClosed || !link.transport.canReopen) throw error;
   } finally {
     link.pending.fail(probeId, new ProtocolError('the probe was never answered'));
@@ -56,7 +71,11 @@ export async function negotiate(link: Link): Promise<Agreement> {
 export async function handshake(link: Link, offered: Revision): Promise<Agreement> {
   const { signal, revision: pin } = link.options;
   link.revision = link.envelope = undefined;
-  const params = { protocolVersion: offered.name, capabilities: capabilitiesOf(link, offered), clientInfo: infoOf(link) };
+  const params = {
+    protocolVersion: offered.name,
+    capabilities: capabilitiesOf(link, offered),
+    clientInfo: infoOf(link),
+  };
   const result = await link.request('initialize', params, { signal });
   const revision = revisionNamed(result.protocolVersion);
   if (!revision?.handshake || (pin && revision !== offered)) {
@@ -76,7 +95,8 @@ async function discover(link: Link, revision: Revision, onId: (id: number) => vo
       const result = await link.request('server/discover', {}, { signal: link.options.signal, onId });
       const { supportedVersions, _meta } = result;
       // Some servers answer any method with an empty result, so a result alone does not prove the era.
-      if (!Array.isArray(supportedVersions)) throw new ProtocolError('the answer to server/discover lists no supportedVersions');
+      if (!Array.isArray(supportedVersions))
+        throw new ProtocolError('the answer to server/discover lists no supportedVersions');
       if (!supportedVersions.includes(revision.name)) return supportedVersions;
       return agreement(revision, result, isObject(_meta) ? _meta[META_SERVER] : undefined);
     } catch (error) {
@@ -96,7 +116,11 @@ export function supportedIn(error: unknown): unknown[] | undefined {
 
 function adopt(link: Link, revision: Revision): void {
   link.revision = revision;
-  link.envelope = { [META_VERSION]: revision.name, [META_CLIENT]: infoOf(link), [META_CAPABILITIES]: capabilitiesOf(link, revision) };
+  link.envelope = {
+    [META_VERSION]: revision.name,
+    [META_CLIENT]: infoOf(link),
+    [META_CAPABILITIES]: capabilitiesOf(link, revision),
+  };
 }
 
 /** Anything does, bar the errors that only a stateless server sends, and those that a second try would repeat. */

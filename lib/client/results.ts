@@ -32,7 +32,8 @@ export function toolResult(result: JsonObject, name: string, validate: Validate 
   if (result.content === undefined && result.structuredContent !== undefined) result.content = [];
   entriesIn(result, 'content', 'tools/call');
   if (validate && result.isError !== true) {
-    const issues = result.structuredContent === undefined ? ['structuredContent is missing'] : validate(result.structuredContent);
+    const issues =
+      result.structuredContent === undefined ? ['structuredContent is missing'] : validate(result.structuredContent);
     if (issues.length > 0) throw new ProtocolError(`tool "${name}" broke its own output schema: ${issues.join('; ')}`);
   }
   return result as unknown as ToolResult;

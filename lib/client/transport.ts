@@ -61,8 +61,12 @@ export function textTransport(write: (text: string) => void, { timers }: { timer
   let client: Receiver | undefined;
   return {
     timers,
-    open: (receiver) => void (client = receiver),
-    send: ({ text }) => void write(text),
+    open(receiver) {
+      client = receiver;
+    },
+    send({ text }) {
+      write(text);
+    },
     receive: (text) => client?.receive(text),
     close: () => client?.closed(() => new ClosedError('the connection closed')),
   };

@@ -3,11 +3,32 @@ import { serveStdio } from 'baremcp/node';
 import { createServer, tool } from 'baremcp/server';
 
 const server = createServer({ name: 'echo', version: '1.0.0' }, [
-  tool('echo', { description: 'Answer with the same text.', input: { type: 'object', properties: { text: { type: 'string' } }, required: ['text'] } }, ({ text }) => text),
-  tool('add', { description: 'Add two numbers.', input: { type: 'object', properties: { a: { type: 'number' }, b: { type: 'number' } }, required: ['a', 'b'] } }, ({ a, b }) => String(a + b)),
+  tool(
+    'echo',
+    {
+      description: 'Answer with the same text.',
+      input: { type: 'object', properties: { text: { type: 'string' } }, required: ['text'] },
+    },
+    ({ text }) => text,
+  ),
+  tool(
+    'add',
+    {
+      description: 'Add two numbers.',
+      input: { type: 'object', properties: { a: { type: 'number' }, b: { type: 'number' } }, required: ['a', 'b'] },
+    },
+    ({ a, b }) => String(a + b),
+  ),
   tool(
     'sleep',
-    { description: 'Wait, unless cancelled.', input: { type: 'object', properties: { ms: { type: 'integer', minimum: 0, maximum: 2_147_483_647 } }, required: ['ms'] } },
+    {
+      description: 'Wait, unless cancelled.',
+      input: {
+        type: 'object',
+        properties: { ms: { type: 'integer', minimum: 0, maximum: 2_147_483_647 } },
+        required: ['ms'],
+      },
+    },
     ({ ms }, call) =>
       new Promise<string>((resolve) => {
         const timer = setTimeout(resolve, ms, 'done');

@@ -113,7 +113,8 @@ export class Pending {
   #startClock(id: number, waiting: Waiting): void {
     if (waiting.remainingMs > LONGEST_TIMER_MS) return;
     const { method, timeoutMs } = waiting.expectation;
-    const expire = () => this.abandon(id, new TimeoutError(`no answer to ${method} within ${timeoutMs} ms (timeoutMs)`));
+    const expire = () =>
+      this.abandon(id, new TimeoutError(`no answer to ${method} within ${timeoutMs} ms (timeoutMs)`));
     waiting.since = Date.now();
     waiting.timer = this.#timers?.setTimeout(expire, Math.max(0, waiting.remainingMs));
   }

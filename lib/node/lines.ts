@@ -10,7 +10,11 @@ export interface QueueLimit {
 export const MAX_QUEUED_BYTES = 268_435_456;
 
 /** Reads lines until the input ends or fails, and then calls `onEnd`, once. */
-export function readLines(input: Readable, options: Omit<LineOptions, 'byteLength'>, onEnd: (error?: Error) => void): void {
+export function readLines(
+  input: Readable,
+  options: Omit<LineOptions, 'byteLength'>,
+  onEnd: (error?: Error) => void,
+): void {
   const splitter = new LineSplitter({ ...options, byteLength: (text) => Buffer.byteLength(text) });
   let ended = false;
   const end = (error?: Error) => {
@@ -21,7 +25,10 @@ export function readLines(input: Readable, options: Omit<LineOptions, 'byteLengt
   };
   // The stream's own decoder keeps a character whole when a chunk ends inside it.
   input.setEncoding('utf8').on('data', (chunk: string) => splitter.push(chunk));
-  input.on('end', end).on('error', end).on('close', () => end());
+  input
+    .on('end', end)
+    .on('error', end)
+    .on('close', () => end());
 }
 
 /** Past this, joining saves nothing, and would hide a full pipe from the writer. */

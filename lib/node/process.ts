@@ -12,7 +12,10 @@ import { windowsCommand } from './windows.ts';
 const INHERITED =
   /^(PATH|HOME|USER|LOGNAME|SHELL|TERM|LANG|LC_\w+|TZ|TMPDIR|TE?MP|PATHEXT|COMSPEC|SYSTEM(ROOT|DRIVE)|(LOCAL)?APPDATA|USER(NAME|PROFILE)|HOME(DRIVE|PATH)|PROGRAM(FILES|DATA)|PROCESSOR_ARCHITECTURE)$/i;
 
-export async function launch({ command, args = [], env: added, cwd }: SpawnOptions, name: string): Promise<ChildProcessWithoutNullStreams> {
+export async function launch(
+  { command, args = [], env: added, cwd }: SpawnOptions,
+  name: string,
+): Promise<ChildProcessWithoutNullStreams> {
   const env = { ...Object.fromEntries(Object.entries(process.env).filter(([key]) => INHERITED.test(key))), ...added };
   try {
     const windows = process.platform === 'win32';
@@ -23,7 +26,10 @@ export async function launch({ command, args = [], env: added, cwd }: SpawnOptio
     await once(child, 'spawn');
     return child;
   } catch (cause) {
-    const missing = cwd !== undefined && !existsSync(cwd) ? `the folder ${cwd} does not exist` : `the command ${command} was not found`;
+    const missing =
+      cwd !== undefined && !existsSync(cwd)
+        ? `the folder ${cwd} does not exist`
+        : `the command ${command} was not found`;
     const reason = (cause as NodeJS.ErrnoException).code === 'ENOENT' ? missing : messageOf(cause);
     throw new ClosedError(`${name} could not be started: ${reason}`, { cause });
   }

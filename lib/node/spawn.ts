@@ -61,7 +61,13 @@ export function spawnServer(options: SpawnOptions): Transport {
 }
 
 /** Passes on what the server says, and reports its end, with the status and the last of its stderr. */
-function watch(child: ChildProcessWithoutNullStreams, receiver: Receiver, name: string, { onStderr }: SpawnOptions, onGone: () => void): void {
+function watch(
+  child: ChildProcessWithoutNullStreams,
+  receiver: Receiver,
+  name: string,
+  { onStderr }: SpawnOptions,
+  onGone: () => void,
+): void {
   let stderr = '';
   // Always drained: a server whose stderr is full would block.
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
@@ -78,9 +84,15 @@ function watch(child: ChildProcessWithoutNullStreams, receiver: Receiver, name: 
     if (reported) return;
     reported = true;
     const { exitCode, signalCode } = child;
-    const what = signalCode ? `was killed by ${signalCode}` : exitCode === null ? 'closed its output' : `exited with status ${exitCode}`;
+    const what = signalCode
+      ? `was killed by ${signalCode}`
+      : exitCode === null
+        ? 'closed its output'
+        : `exited with status ${exitCode}`;
     const last = stderr.trim() && `; its stderr ended: ${stderr.trim()}`;
-    receiver.closed((method) => new ClosedError(`${name} ${what}${method ? ` before answering ${method}` : ''}${last}`));
+    receiver.closed(
+      (method) => new ClosedError(`${name} ${what}${method ? ` before answering ${method}` : ''}${last}`),
+    );
     onGone();
   };
   // `close` never comes while a grandchild holds the pipes.

@@ -14,7 +14,9 @@ export function streamTransport(input: Readable, output: Writable, options: Queu
     open(receiver) {
       const end = (cause?: Error) => {
         const what = cause ? `the connection failed (${cause.message})` : 'the connection closed';
-        receiver.closed((method) => new ClosedError(method ? `${what} before the answer to ${method}` : what, { cause }));
+        receiver.closed(
+          (method) => new ClosedError(method ? `${what} before the answer to ${method}` : what, { cause }),
+        );
       };
       output.on('error', end);
       feed(input, receiver, end);

@@ -20,7 +20,9 @@ export function windowsCommand(
   const variable = (name: string) => Object.entries(env).findLast(([key]) => key.toUpperCase() === name)?.[1];
   const folders = /[\\/]/.test(command) ? [cwd] : (variable('PATH') ?? '').split(';').filter(Boolean);
   const endings = /\.(com|exe|bat|cmd)$/i.test(command) ? [''] : ['.com', '.exe', '.bat', '.cmd'];
-  const file = folders.flatMap((folder) => endings.map((ending) => win32.resolve(folder, command + ending))).find(exists);
+  const file = folders
+    .flatMap((folder) => endings.map((ending) => win32.resolve(folder, command + ending)))
+    .find(exists);
   if (!file || !/\.(bat|cmd)$/i.test(file)) return { command: file ?? command, args, verbatim: false };
 
   if (args.some((arg) => /[\r\n]/.test(arg))) throw new TypeError(`${file} cannot take an argument with a line break`);

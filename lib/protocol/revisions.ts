@@ -74,7 +74,12 @@ export const REVISIONS: readonly Revision[] = [
   NEWEST_HANDSHAKE,
   { ...MARCH_2025, name: '2025-06-18', batches: false, lacks: NEW_IN_2025_11, structured: 'objects' },
   MARCH_2025,
-  { ...MARCH_2025, name: '2024-11-05', batches: false, lacks: ['audio', 'toolAnnotations', 'completions', ...NEW_IN_2025_06] },
+  {
+    ...MARCH_2025,
+    name: '2024-11-05',
+    batches: false,
+    lacks: ['audio', 'toolAnnotations', 'completions', ...NEW_IN_2025_06],
+  },
 ];
 
 export const revisionNamed = (name: unknown): Revision | undefined => REVISIONS.find((row) => row.name === name);
@@ -97,4 +102,5 @@ export const LOG_LEVELS = ['debug', 'info', 'notice', 'warning', 'error', 'criti
 
 /** Whether the results of a method carry `ttlMs` and `cacheScope`, on a revision with no handshake. */
 export const isCacheable = (method: string): boolean =>
-  method !== 'tools/call' && /^(server\/discover|resources\/read|(tools|prompts|resources(\/templates)?)\/list)$/.test(method);
+  method !== 'tools/call' &&
+  /^(server\/discover|resources\/read|(tools|prompts|resources(\/templates)?)\/list)$/.test(method);

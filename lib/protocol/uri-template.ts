@@ -64,7 +64,8 @@ function parseExpression(text: string): Expression | undefined {
   const [prefix, separator, named, stops] = OPERATORS[operator] ?? ['', '', false, ''];
   const variables: Expression['variables'] = [];
   for (const variable of text.slice(operator.length).split(',')) {
-    const [, name, modifier] = /^((?:\w|%[\da-f]{2})(?:\.?(?:\w|%[\da-f]{2}))*)(\*|:[1-9]\d{0,3})?$/i.exec(variable) ?? [];
+    const [, name, modifier] =
+      /^((?:\w|%[\da-f]{2})(?:\.?(?:\w|%[\da-f]{2}))*)(\*|:[1-9]\d{0,3})?$/i.exec(variable) ?? [];
     if (name === undefined) return undefined;
     variables.push({ name, exploded: modifier === '*' });
   }
@@ -112,7 +113,10 @@ function match(parts: (string | Expression)[], uri: string): Values | undefined 
   return Object.fromEntries(values);
 }
 
-function valuesOf({ separator, named, variables }: Expression, text: string): [string, string | string[]][] | undefined {
+function valuesOf(
+  { separator, named, variables }: Expression,
+  text: string,
+): [string, string | string[]][] | undefined {
   const pieces = text.split(separator);
   try {
     return variables.flatMap(({ name, exploded }, index): [string, string | string[]][] => {

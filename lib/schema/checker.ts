@@ -42,7 +42,10 @@ export function checkerFor(schema: Schema, side: 'input' | 'output', owner: stri
 function fromStandard(result: StandardResult<unknown>): Checked {
   if (!result.issues) return { value: result.value, issues: [] };
   const issues = Array.from(result.issues, ({ path = [], message }) =>
-    describe(Array.from(path, (step) => (isMembers(step) ? step.key : step) as PropertyKey), message),
+    describe(
+      Array.from(path, (step) => (isMembers(step) ? step.key : step) as PropertyKey),
+      message,
+    ),
   );
   return { value: undefined, issues: issues.slice(0, 20) };
 }

@@ -78,7 +78,8 @@ function compileTree(rootSchema: JsonSchema, { dialect, documents = {}, maxDepth
 
     const dialect = has(source, '$schema') ? dialectOf(String(source.$schema), where) : inherited;
     // In draft-07 a `$ref` stands for the whole schema, and whatever is beside it is ignored.
-    const schema = dialect.draft7 && has(source, '$ref') ? { $ref: source.$ref, definitions: source.definitions } : source;
+    const schema =
+      dialect.draft7 && has(source, '$ref') ? { $ref: source.$ref, definitions: source.definitions } : source;
     const [uri, idAnchor] = typeof schema.$id === 'string' ? resolve(schema.$id, base) : [base];
     const needsSeen = has(schema, 'unevaluatedItems') || has(schema, 'unevaluatedProperties');
     const node: Node & { dialect: Dialect } = { schema: source, base: uri, checks: [], needsSeen, dialect };
@@ -111,7 +112,9 @@ function compileTree(rootSchema: JsonSchema, { dialect, documents = {}, maxDepth
         schema,
         draft7: dialect.draft7,
         compile: (child, key) => compile(child, uri, dialect, key === undefined ? at : `${at}/${key}`, depth + 1),
-        expect: (condition, what) => void (condition || refuse(at, `must be ${what}`)),
+        expect(condition, what) {
+          if (!condition) refuse(at, `must be ${what}`);
+        },
       });
       if (check) node.checks.push(check);
     }

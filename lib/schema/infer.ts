@@ -50,7 +50,11 @@ interface Scalars {
 type Typed<Type, S, Filled> = Type extends keyof Scalars
   ? Scalars[Type]
   : Type extends 'array'
-    ? (S extends { prefixItems: unknown } ? unknown : S extends { items: infer Item } ? Literal<Item, Filled> : unknown)[]
+    ? (S extends { prefixItems: unknown }
+        ? unknown
+        : S extends { items: infer Item }
+          ? Literal<Item, Filled>
+          : unknown)[]
     : Type extends 'object'
       ? S extends { properties: infer Properties }
         ? Members<Properties, Present<S, Properties, Filled>, Filled>

@@ -112,7 +112,8 @@ export const applicators: Record<string, Keyword> = {
   propertyNames(argument, context) {
     const node = context.compile(argument);
     return (value, run) =>
-      !isMembers(value) || all(namesOf(value), (name) => run.test(node, name) || run.fail('is not an allowed name', name));
+      !isMembers(value) ||
+      all(namesOf(value), (name) => run.test(node, name) || run.fail('is not an allowed name', name));
   },
   dependentSchemas: (argument, context) => dependents(argument, context, false),
   dependencies: (argument, context) => dependents(argument, context),
@@ -129,7 +130,10 @@ export const applicators: Record<string, Keyword> = {
   },
   contains(argument, context) {
     const node = context.compile(argument);
-    const { minContains = 1, maxContains = Infinity } = (context.draft7 ? {} : context.schema) as Record<string, number>;
+    const { minContains = 1, maxContains = Infinity } = (context.draft7 ? {} : context.schema) as Record<
+      string,
+      number
+    >;
     return (value, run, seen) => {
       if (!Array.isArray(value)) return true;
       const count = value.filter((item, index) => run.test(node, item) && (seen?.add(index) ?? true)).length;
@@ -158,7 +162,8 @@ export const applicators: Record<string, Keyword> = {
   },
 
   unevaluatedItems: (argument, context) => eachItem(context.compile(argument), (index, seen) => !seen?.has(index)),
-  unevaluatedProperties: (argument, context) => eachProperty(context.compile(argument), (name, _, seen) => !seen?.has(name)),
+  unevaluatedProperties: (argument, context) =>
+    eachProperty(context.compile(argument), (name, _, seen) => !seen?.has(name)),
 };
 
 // Checks that several keywords share.
@@ -204,12 +209,14 @@ function dependents(argument: unknown, context: Context, byName?: boolean): Chec
 
 function eachProperty(node: Node, applies: (name: string, run: Run, seen?: Set<Key>) => boolean): Check {
   return (value, run, seen) =>
-    !isMembers(value) || all(namesOf(value), (name) => !applies(name, run, seen) || run.descend(node, value, name, seen));
+    !isMembers(value) ||
+    all(namesOf(value), (name) => !applies(name, run, seen) || run.descend(node, value, name, seen));
 }
 
 function eachItem(node: Node, applies: (index: number, seen?: Set<Key>) => boolean): Check {
   return (value, run, seen) =>
-    !Array.isArray(value) || all(value.keys(), (index) => !applies(index, seen) || run.descend(node, value, index, seen));
+    !Array.isArray(value) ||
+    all(value.keys(), (index) => !applies(index, seen) || run.descend(node, value, index, seen));
 }
 
 function tuple(argument: unknown, context: Context): Check {
@@ -295,7 +302,10 @@ function fingerprint(value: unknown, run?: Run): string {
   run?.spend(typeof value === 'string' ? 1 + (value.length >> 4) : 1);
   if (Array.isArray(value)) return `[${value.map((item) => fingerprint(item, run)).join()}]`;
   if (!isMembers(value)) return JSON.stringify(value);
-  return `{${namesOf(value).sort().map((name) => JSON.stringify(name) + fingerprint(value[name], run)).join()}}`;
+  return `{${namesOf(value)
+    .sort()
+    .map((name) => JSON.stringify(name) + fingerprint(value[name], run))
+    .join()}}`;
 }
 
 const show = (value: unknown): string => clip(String(JSON.stringify(value)));

@@ -121,7 +121,8 @@ export const isMembers = (value: unknown): value is Members =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
 /** As JSON would see it: an inherited or undefined property is absent. */
-export const has = (object: Members, name: string): boolean => Object.hasOwn(object, name) && object[name] !== undefined;
+export const has = (object: Members, name: string): boolean =>
+  Object.hasOwn(object, name) && object[name] !== undefined;
 
 export const namesOf = (object: Members): string[] => Object.keys(object).filter((name) => object[name] !== undefined);
 

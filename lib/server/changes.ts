@@ -31,7 +31,9 @@ export class Subscription {
     const { push } = environment;
     if (!peer || !push) return undefined;
     const lists = LISTS.filter((list) => server.capabilities[list]);
-    return (connection.subscription ??= new Subscription(server, lists, (method, params) => push(encode({ method, params }))));
+    return (connection.subscription ??= new Subscription(server, lists, (method, params) =>
+      push(encode({ method, params })),
+    ));
   }
 }
 

@@ -25,19 +25,33 @@ export const completion: Kind = { capabilities: { completions: {} }, methods: { 
 
 async function complete(call: Exchange): Promise<object> {
   const { ref, argument, context } = call.params;
-  expectParam(isObject(ref) && (ref.type === 'ref/prompt' || ref.type === 'ref/resource'), 'ref', 'a prompt or a resource');
+  expectParam(
+    isObject(ref) && (ref.type === 'ref/prompt' || ref.type === 'ref/resource'),
+    'ref',
+    'a prompt or a resource',
+  );
   const { name, value } = isObject(argument) ? argument : { name: undefined, value: undefined };
   expectParam(typeof name === 'string' && typeof value === 'string', 'argument', 'a name and a value');
   const chosen = (isObject(context) ? context.arguments : undefined) ?? {};
-  expectParam(isObject(chosen) && Object.values(chosen).every((one) => typeof one === 'string'), 'context.arguments', 'strings');
+  expectParam(
+    isObject(chosen) && Object.values(chosen).every((one) => typeof one === 'string'),
+    'context.arguments',
+    'strings',
+  );
 
   const isFixed = call.server.features('resource').has(ref.uri as string);
   const type = ref.type === 'ref/prompt' ? 'prompt' : isFixed ? 'resource' : 'resource template';
-  const { complete = {} } = featureNamed(call.server.features<Completable>(type), type, type === 'prompt' ? ref.name : ref.uri);
+  const { complete = {} } = featureNamed(
+    call.server.features<Completable>(type),
+    type,
+    type === 'prompt' ? ref.name : ref.uri,
+  );
   const completer = (Object.hasOwn(complete, name) && complete[name]) || [];
   const values =
     typeof completer === 'function'
       ? await completer(value, chosen as Record<string, string>, call)
       : completer.filter((one) => one.toLowerCase().startsWith(value.toLowerCase()));
-  return { completion: { values: values.slice(0, MAX_VALUES), total: values.length, hasMore: values.length > MAX_VALUES } };
+  return {
+    completion: { values: values.slice(0, MAX_VALUES), total: values.length, hasMore: values.length > MAX_VALUES },
+  };
 }

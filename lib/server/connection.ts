@@ -1,8 +1,23 @@
 // The one path that every request takes:
 //   resolve the revision and capabilities → gate the method → handle → fit to the revision → send.
 // A connection remembers two things: the handshake, if there was one, and which requests are still running.
-import { type ErrorObject, INTERNAL_ERROR, INVALID_REQUEST, isDeliberate, METHOD_NOT_FOUND, RpcError, toErrorObject } from '../jsonrpc/errors.ts';
-import { encode, type Id, type JsonObject, type Message, type Notification, type Request } from '../jsonrpc/messages.ts';
+import {
+  type ErrorObject,
+  INTERNAL_ERROR,
+  INVALID_REQUEST,
+  isDeliberate,
+  METHOD_NOT_FOUND,
+  RpcError,
+  toErrorObject,
+} from '../jsonrpc/errors.ts';
+import {
+  encode,
+  type Id,
+  type JsonObject,
+  type Message,
+  type Notification,
+  type Request,
+} from '../jsonrpc/messages.ts';
 import type { Pending } from '../jsonrpc/pending.ts';
 import type { MaybePromise, Timers } from '../jsonrpc/platform.ts';
 import { Exchange, type Peer, type Reply } from './call.ts';
@@ -92,7 +107,8 @@ export class Connection {
     let call: Exchange | undefined;
     try {
       if (this.#running?.has(request.id)) throw new RpcError(INVALID_REQUEST, 'This id belongs to a running request');
-      if (server.inFlight >= maxInFlight) throw new RpcError(INTERNAL_ERROR, `More requests than maxInFlight (${maxInFlight})`);
+      if (server.inFlight >= maxInFlight)
+        throw new RpcError(INTERNAL_ERROR, `More requests than maxInFlight (${maxInFlight})`);
 
       const method = server.methods.get(request.method) ?? builtInMethods.get(request.method);
       const peer = peerOf(request, this.peer, method !== undefined);
@@ -166,7 +182,11 @@ export class Connection {
   /** The answers to a batch go back together, as one array. Whatever precedes them goes at once. */
   #receiveBatch(messages: Message[], reply: Reply): void {
     if (!this.peer?.revision.batches) {
-      return this.#refuse(undefined, { code: INVALID_REQUEST, message: 'Batches need a handshake on 2025-03-26' }, reply);
+      return this.#refuse(
+        undefined,
+        { code: INVALID_REQUEST, message: 'Batches need a handshake on 2025-03-26' },
+        reply,
+      );
     }
     const answers: string[] = [];
     let open = messages.length;

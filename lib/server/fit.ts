@@ -52,7 +52,10 @@ export function fitContent(block: unknown, revision: Revision): Content {
   if (typeof block === 'string') return { type: 'text', text: block };
   const { type, uri, mimeType, resource } = (block ?? {}) as Record<string, string>;
   const fields = CONTENT_FIELDS[type ?? ''];
-  if (!fields?.every?.((name) => typeof (block as JsonObject)[name] === 'string') || (type === 'resource' && !resource)) {
+  if (
+    !fields?.every?.((name) => typeof (block as JsonObject)[name] === 'string') ||
+    (type === 'resource' && !resource)
+  ) {
     throw new TypeError(`Not a content block: ${JSON.stringify(block)?.slice(0, 100)}`);
   }
   if (!revision.lacks.includes(type ?? '')) return block as Content;
@@ -60,7 +63,13 @@ export function fitContent(block: unknown, revision: Revision): Content {
 }
 
 /** One page of a list. A cursor names the entry that comes next, so any replica can go on from it. */
-export function page<T extends object>(call: Exchange, field: string, entries: T[], key: keyof T, fit = (entry: T) => entry): object {
+export function page<T extends object>(
+  call: Exchange,
+  field: string,
+  entries: T[],
+  key: keyof T,
+  fit = (entry: T) => entry,
+): object {
   const { pageSize = 1000, cache } = call.server.options;
   const cursor = call.params.cursor ?? undefined;
   const cursorOf = (entry?: T) => entry && `from:${entry[key] as string}`;

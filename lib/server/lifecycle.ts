@@ -2,7 +2,18 @@
 // `Peer`, and nothing after this file needs to know which it was.
 import { INVALID_PARAMS, INVALID_REQUEST, RpcError } from '../jsonrpc/errors.ts';
 import { isObject, type Request } from '../jsonrpc/messages.ts';
-import { LOG_LEVELS, META_CAPABILITIES, META_CLIENT, META_LOG_LEVEL, META_VERSION, NEWEST, NEWEST_HANDSHAKE, REVISIONS, revisionNamed, UNSUPPORTED_VERSION } from '../protocol/revisions.ts';
+import {
+  LOG_LEVELS,
+  META_CAPABILITIES,
+  META_CLIENT,
+  META_LOG_LEVEL,
+  META_VERSION,
+  NEWEST,
+  NEWEST_HANDSHAKE,
+  REVISIONS,
+  revisionNamed,
+  UNSUPPORTED_VERSION,
+} from '../protocol/revisions.ts';
 import type { Implementation, LogLevel } from '../protocol/types.ts';
 import type { Exchange, Peer } from './call.ts';
 import { listen } from './changes.ts';
@@ -27,7 +38,8 @@ export function peerOf({ method, params }: Request, remembered: Peer | undefined
   if (requested === undefined || requested === remembered?.revision.name) {
     if (remembered) return remembered;
     // These need no negotiation: two are allowed before it, and an unknown method is unknown on every revision.
-    if (method === 'initialize' || method === 'ping' || !isKnown) return { revision: NEWEST_HANDSHAKE, capabilities: {} };
+    if (method === 'initialize' || method === 'ping' || !isKnown)
+      return { revision: NEWEST_HANDSHAKE, capabilities: {} };
     throw new RpcError(INVALID_PARAMS, `Send initialize first, or put ${META_VERSION} in _meta`);
   }
 
@@ -41,7 +53,12 @@ export function peerOf({ method, params }: Request, remembered: Peer | undefined
   const level = meta?.[META_LOG_LEVEL];
   expectParam(isObject(capabilities), META_CAPABILITIES, 'an object');
   const info = meta?.[META_CLIENT];
-  return { revision, capabilities, info: info === undefined ? info : infoIn(info), logLevel: level === undefined ? level : levelIn(level) };
+  return {
+    revision,
+    capabilities,
+    info: info === undefined ? info : infoIn(info),
+    logLevel: level === undefined ? level : levelIn(level),
+  };
 }
 
 function initialize({ params, connection, server }: Exchange): object {
@@ -60,12 +77,22 @@ function initialize({ params, connection, server }: Exchange): object {
     if (offered[list] && !connection.environment.push) offered[list] = {};
   }
   const { instructions } = server.options;
-  return { protocolVersion: revision.name, capabilities: offered, serverInfo: fitFields(server.info, revision), instructions };
+  return {
+    protocolVersion: revision.name,
+    capabilities: offered,
+    serverInfo: fitFields(server.info, revision),
+    instructions,
+  };
 }
 
 function discover({ server }: Exchange): object {
   const { instructions, cache } = server.options;
-  return { supportedVersions: REVISIONS.map(({ name }) => name), capabilities: server.capabilities, instructions, ...cache };
+  return {
+    supportedVersions: REVISIONS.map(({ name }) => name),
+    capabilities: server.capabilities,
+    instructions,
+    ...cache,
+  };
 }
 
 function setLevel({ params, peer }: Exchange): object {

@@ -47,8 +47,10 @@ export async function requestClient(
   { timeoutMs = 60_000 }: { timeoutMs?: number } = {},
 ): Promise<JsonObject> {
   const { connection, peer, reply, over } = call as Exchange;
-  if (!peer.revision.handshake) throw new Error(`Cannot send ${method}: on MCP ${call.revision} a server sends no requests`);
-  if (over || connection.ended || reply.answerOnly) throw new ClosedError(`Cannot send ${method}: the client cannot answer it`);
+  if (!peer.revision.handshake)
+    throw new Error(`Cannot send ${method}: on MCP ${call.revision} a server sends no requests`);
+  if (over || connection.ended || reply.answerOnly)
+    throw new ClosedError(`Cannot send ${method}: the client cannot answer it`);
   if (!connection.pending) {
     const pending = (connection.pending = new Pending(connection.environment.timers));
     const fail = () => pending.failAll((name) => new ClosedError(`The client left before answering ${name}`));

@@ -47,7 +47,14 @@ export function prompt<const Arguments extends readonly PromptArgument[] = []>(
     throw new TypeError(`Prompt "${name}" needs a handler, and its arguments as an array of { name, required }`);
   }
   const kinds = complete ? [prompts, completion] : [prompts];
-  const feature: PromptFeature = { type: 'prompt', key: name, kinds, definition: { name, ...described }, complete, handler };
+  const feature: PromptFeature = {
+    type: 'prompt',
+    key: name,
+    kinds,
+    definition: { name, ...described },
+    complete,
+    handler,
+  };
   return feature;
 }
 
@@ -60,7 +67,11 @@ function listPrompts(call: Exchange): object {
 }
 
 function getPrompt(call: Exchange): MaybePromise<object> {
-  const { definition, handler } = featureNamed(call.server.features<PromptFeature>('prompt'), 'prompt', call.params.name);
+  const { definition, handler } = featureNamed(
+    call.server.features<PromptFeature>('prompt'),
+    'prompt',
+    call.params.name,
+  );
   const args = call.params.arguments ?? {};
   expectParam(isObject(args), 'arguments', 'an object');
   for (const [name, value] of Object.entries(args)) expectParam(typeof value === 'string', name, 'a string');
@@ -73,7 +84,8 @@ function getPrompt(call: Exchange): MaybePromise<object> {
     const result: JsonObject = isObject(outcome) && 'messages' in outcome ? outcome : { messages: outcome };
     const messages = [result.messages].flat().map((message) => {
       const { role, content } = isObject(message) ? message : { role: 'user', content: message };
-      if (role !== 'user' && role !== 'assistant') throw new TypeError('The role of a message must be user or assistant');
+      if (role !== 'user' && role !== 'assistant')
+        throw new TypeError('The role of a message must be user or assistant');
       return { role, content: fitContent(content, call.peer.revision) };
     });
     return { ...result, messages };

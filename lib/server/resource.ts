@@ -2,7 +2,14 @@
 import { METHOD_NOT_FOUND, RpcError } from '../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
 import type { MaybePromise } from '../jsonrpc/platform.ts';
-import type { CacheHints, Resource, ResourceBody, ResourceContents, ResourceResult, ResourceTemplate } from '../protocol/types.ts';
+import type {
+  CacheHints,
+  Resource,
+  ResourceBody,
+  ResourceContents,
+  ResourceResult,
+  ResourceTemplate,
+} from '../protocol/types.ts';
 import { parseTemplate, type TemplateValues, type UriTemplate } from '../protocol/uri-template.ts';
 import type { Call, Exchange } from './call.ts';
 import { MAX_SUBSCRIBED_URIS, Subscription } from './changes.ts';
@@ -132,7 +139,11 @@ function unsubscribe(call: Exchange): object {
 }
 
 function uriOf({ params: { uri } }: Exchange): string {
-  expectParam(typeof uri === 'string' && uri.length <= MAX_URI_LENGTH, 'uri', `a string of at most ${MAX_URI_LENGTH} characters`);
+  expectParam(
+    typeof uri === 'string' && uri.length <= MAX_URI_LENGTH,
+    'uri',
+    `a string of at most ${MAX_URI_LENGTH} characters`,
+  );
   return uri;
 }
 

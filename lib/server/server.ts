@@ -69,7 +69,8 @@ export class Server {
   /** @internal */
   constructor(options: ServerOptions, features: readonly Feature[]) {
     const { name, version, title, description, icons, websiteUrl, extensions, bus } = options;
-    if (typeof name !== 'string' || typeof version !== 'string') throw new TypeError('A server needs a name and a version');
+    if (typeof name !== 'string' || typeof version !== 'string')
+      throw new TypeError('A server needs a name and a version');
     this.options = options;
     this.info = { name, version, title, description, icons, websiteUrl };
     this.capabilities = { logging: {}, extensions };

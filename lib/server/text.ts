@@ -14,7 +14,11 @@ export interface TextConnection {
 }
 
 /** Serves one client. Each outgoing message goes to `write` as one string. Without `timers`, nothing times out. */
-export function serveText(server: Server, write: (text: string) => void, { timers }: { timers?: Timers } = {}): TextConnection {
+export function serveText(
+  server: Server,
+  write: (text: string) => void,
+  { timers }: { timers?: Timers } = {},
+): TextConnection {
   const send = (text?: string) => {
     if (text && !connection.ended) write(text);
   };

@@ -21,7 +21,12 @@ export interface ToolOptions<Input extends Schema, Output extends Schema> extend
 }
 
 /** What a tool's handler may return: text, content blocks, or a whole result. */
-export type ToolOutcome<Structured = unknown> = string | Content | (string | Content)[] | Partial<ToolResult<Structured>> | void;
+export type ToolOutcome<Structured = unknown> =
+  | string
+  | Content
+  | (string | Content)[]
+  | Partial<ToolResult<Structured>>
+  | void;
 
 /** Serves a feature: it gets the checked arguments and the call. */
 export type Handler<Args, Outcome, C = Call> = (args: Args, call: C) => MaybePromise<Outcome>;
@@ -56,7 +61,12 @@ export function tool<const Input extends Schema = { type: 'object' }, const Outp
   if (type !== 'object' || 'inputSchema' in options || typeof handler !== 'function') {
     throw new TypeError(`${owner} needs a handler, and its schema, of type "object", under the option "input"`);
   }
-  const definition = { name, ...described, inputSchema: { type, ...input.jsonSchema }, outputSchema: output?.jsonSchema };
+  const definition = {
+    name,
+    ...described,
+    inputSchema: { type, ...input.jsonSchema },
+    outputSchema: output?.jsonSchema,
+  };
   const feature: ToolFeature = { type: 'tool', key: name, kinds: [tools], definition, input, output, handler };
   return feature;
 }
