@@ -55,19 +55,19 @@ export const isId = (value: unknown): value is Id => typeof value === 'string' |
 /** Decodes one message, or a batch of them. */
 export function decode(text: string, limits: MessageLimits): Message | Message[] {
   const { maxMessageBytes = MAX_MESSAGE_BYTES, maxDepth = 256 } = limits;
-  if (text.length > maxMessageBytes) return tooLarge(text, maxMessageBytes);
+  if (text.length > maxMessageBytes) return refuse({}, `larger than maxMessageBytes (${maxMessageBytes})`);
   try {
-    // Each level takes two brackets, so most messages are too short to need the scan.
-    const outline = text.length > 2 * maxDepth && outlineIfDeeper(text, maxDepth);
-    if (outline) return refuse(JSON.parse(outline), `nested deeper than maxDepth (${maxDepth})`);
     const value: unknown = JSON.parse(text);
+    // Each level takes two brackets, so most messages are too short to need the walk.
+    if (text.length > 2 * maxDepth && isDeeper(value, maxDepth))
+      return refuse(value, `deeper than maxDepth (${maxDepth})`);
     return Array.isArray(value) && value.length > 0 ? value.map(classify) : classify(value);
   } catch (error) {
     return { kind: 'invalid', error: { code: PARSE_ERROR, message: `Parse error: ${messageOf(error)}` } };
   }
 }
 
-/** Refuses a message for its size. Its id is recovered if it stands at the start or the end of `excerpt`. */
+/** Refuses a message that was too large to keep. Its id is recovered if it stands at the start or the end of `excerpt`. */
 export function tooLarge(excerpt: string, maxBytes: number): Invalid {
   const found =
     /^\s*{(?:\s*"(?:jsonrpc|method)":\s*"[^"]*",)*\s*"id":\s*(\d+|"[\w .:-]*")\s*,/.exec(excerpt.slice(0, 200)) ??
@@ -85,7 +85,7 @@ export function classify(value: unknown): Message {
   if (roleOf(value) === 'response') {
     if (error === undefined && isObject(result) && isId(id)) return { kind: 'response', id, result };
     if (result === undefined && isErrorObject(error)) return { kind: 'response', id: isId(id) ? id : undefined, error };
-    return refuse(value, 'a response needs an id and a result object, or an error with a code and a message');
+    return refuse(value, 'must have a result object and an id, or an error object');
   }
 
   const params = value.params ?? {};
@@ -114,33 +114,7 @@ function refuse(value: unknown, reason: string, code = INVALID_REQUEST): Invalid
   return { kind: 'invalid', id: isId(members.id) ? members.id : undefined, error, meant: roleOf(members) };
 }
 
-/**
- * Measures nesting before parsing, which would build every level. For a text that is too deep, returns its
- * outermost level alone, with 0 for each nested value, so that the refusal can still carry the id.
- */
-function outlineIfDeeper(text: string, maxDepth: number): string | undefined {
-  const marks = /["[\]{}]/g;
-  let outline = '';
-  let from = 0;
-  let depth = 0;
-  let deepest = 0;
-  while (marks.test(text)) {
-    const at = marks.lastIndex - 1;
-    if (text[at] === '"') marks.lastIndex = endOfString(text, at) + 1;
-    else if (text[at] === '[' || text[at] === '{') {
-      if (++depth === 2) outline += `${text.slice(from, at)}0`;
-      deepest = Math.max(deepest, depth);
-    } else if (--depth === 1) from = at + 1;
-  }
-  // An unclosed text yields an outline that does not parse either.
-  return deepest > maxDepth ? outline + (depth > 1 ? '' : text.slice(from)) : undefined;
-}
-
-function endOfString(text: string, start: number): number {
-  for (let end = text.indexOf('"', start + 1); end !== -1; end = text.indexOf('"', end + 1)) {
-    let backslashes = 0;
-    while (text[end - 1 - backslashes] === '\\') backslashes++;
-    if (backslashes % 2 === 0) return end;
-  }
-  return text.length;
-}
+const isDeeper = (value: unknown, levels: number): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (levels === 0 || Object.values(value).some((item) => isDeeper(item, levels - 1)));

@@ -28,7 +28,7 @@ export interface Revision {
 }
 
 const NEW_IN_2026_07 = ['server/discover', 'subscriptions/listen'];
-const NEW_IN_2025_11 = ['icons', 'elicitation.url', 'elicitation.choices', 'sampling.tools', ...NEW_IN_2026_07];
+const NEW_IN_2025_11 = ['icons', 'elicitation.url', 'elicitation.enum', 'sampling.tools', ...NEW_IN_2026_07];
 const NEW_IN_2025_06 = ['title', 'resource_link', 'elicitation', ...NEW_IN_2025_11];
 
 /** What a client that names no revision in an HTTP header is taken to speak. */
@@ -82,6 +82,8 @@ export const REVISIONS: readonly Revision[] = [
   },
 ];
 
+export const REVISION_NAMES: readonly RevisionName[] = REVISIONS.map(({ name }) => name);
+
 export const revisionNamed = (name: unknown): Revision | undefined => REVISIONS.find((row) => row.name === name);
 
 // The keys in `_meta` that stand in for the handshake.
@@ -102,5 +104,4 @@ export const LOG_LEVELS = ['debug', 'info', 'notice', 'warning', 'error', 'criti
 
 /** Whether the results of a method carry `ttlMs` and `cacheScope`, on a revision with no handshake. */
 export const isCacheable = (method: string): boolean =>
-  method !== 'tools/call' &&
   /^(server\/discover|resources\/read|(tools|prompts|resources(\/templates)?)\/list)$/.test(method);

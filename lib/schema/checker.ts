@@ -8,7 +8,7 @@ export type Schema = StandardSchema | { readonly [keyword: string]: unknown };
 
 export interface Checked {
   /** The value to go on with: defaults filled in, and transformed if the library does that. */
-  value: unknown;
+  value?: unknown;
   issues: string[];
 }
 
@@ -23,7 +23,7 @@ export function checkerFor(schema: Schema, side: 'input' | 'output', owner: stri
     // First, because such objects have a `type` too, and some are functions.
     const standard = (schema as Partial<StandardSchema>)['~standard'];
     if (standard) {
-      if (!standard.jsonSchema) throw new TypeError("it yields no JSON Schema; use its library's converter");
+      if (!standard.jsonSchema) throw new TypeError('it has no JSON Schema; use a converter');
       return {
         jsonSchema: standard.jsonSchema[side]({ target: 'draft-2020-12' }),
         check(value) {
@@ -47,5 +47,5 @@ function fromStandard(result: StandardResult<unknown>): Checked {
       message,
     ),
   );
-  return { value: undefined, issues: issues.slice(0, 20) };
+  return { issues: issues.slice(0, 20) };
 }

@@ -10,7 +10,7 @@ export interface SchemaOptions {
   /** The dialect of a schema with no `$schema`. Default: `'2020-12'`. */
   dialect?: '2020-12' | 'draft-07';
   /** Other schemas that `$ref` may name, by URI. Nothing is ever fetched. */
-  documents?: Record<string, JsonSchema> | ReadonlyMap<string, JsonSchema>;
+  documents?: Record<string, JsonSchema>;
   /** The deepest nesting of schemas. Default: 128. */
   maxDepth?: number;
   /** The work allowed for one value, on top of 16 steps for each character of its JSON. Default: 1,000,000. */
@@ -40,9 +40,8 @@ export function compileSchema(schema: JsonSchema, options: SchemaOptions = {}): 
       return [`cannot be checked: ${(error as Error).message}`];
     }
     for (const [object, name, fallback] of options.fillDefaults ? run.defaults : []) {
-      // A copy, since handlers may change it; and defined, since assigning to `__proto__` would not make a property.
-      const copy: unknown = JSON.parse(JSON.stringify(fallback));
-      Object.defineProperty(object, name, { value: copy, writable: true, enumerable: true, configurable: true });
+      // A copy, since handlers may change it. Assigning to `__proto__` would not make a property.
+      if (name !== '__proto__') object[name] = JSON.parse(JSON.stringify(fallback));
     }
     return run.issues;
   };
@@ -52,8 +51,7 @@ function compileTree(rootSchema: JsonSchema, { dialect, documents = {}, maxDepth
   const named = new Map<string, Node & { dialect?: Dialect }>();
   const compiled = new Map<unknown, Node>();
   const links: (() => void)[] = [];
-  const documentAt = (uri: string): unknown =>
-    documents instanceof Map ? documents.get(uri) : has(documents as Members, uri) && (documents as Members)[uri];
+  const documentAt = (uri: string): unknown => has(documents, uri) && documents[uri];
   const fallback = { draft7: dialect === 'draft-07', asserts: true };
 
   const root = compileDocument(rootSchema, '', fallback);
@@ -72,7 +70,7 @@ function compileTree(rootSchema: JsonSchema, { dialect, documents = {}, maxDepth
       return { schema: {}, base, checks: source ? [] : [(_, run) => run.fail('is not allowed')] };
     }
     if (!isMembers(source)) refuse(where, 'must be an object or a boolean');
-    if (depth > maxDepth) refuse(where.slice(0, 60), `is nested deeper than maxDepth (${maxDepth})`);
+    if (depth > maxDepth) refuse(where.slice(0, 60), `is deeper than maxDepth (${maxDepth})`);
     const known = compiled.get(source);
     if (known) return known;
 
@@ -93,7 +91,7 @@ function compileTree(rootSchema: JsonSchema, { dialect, documents = {}, maxDepth
       const [document, fragment] = resolve(argument, uri);
       let target: Node;
       links.push(() => {
-        target = find(document, fragment, dialect) ?? refuse(where, `refers to ${argument}, which is not known here`);
+        target = find(document, fragment, dialect) ?? refuse(where, `refers to ${argument}, which is unknown`);
         node.target = target;
       });
       return (value: unknown, run: Run, seen?: Set<string | number>) =>
@@ -125,7 +123,7 @@ function compileTree(rootSchema: JsonSchema, { dialect, documents = {}, maxDepth
     const version = /^https?:\/\/json-schema\.org\/(draft-07|draft\/2020-12)\/schema#?$/.exec(uri)?.[1];
     if (version) return { draft7: version === 'draft-07', asserts: true };
     const { $vocabulary } = (documentAt(uri) || {}) as Members;
-    if (!isMembers($vocabulary)) refuse(where, `has the unsupported dialect ${uri}; use 2020-12 or draft-07`);
+    if (!isMembers($vocabulary)) refuse(where, `must be 2020-12 or draft-07, got the unsupported dialect ${uri}`);
     return { draft7: false, asserts: Object.keys($vocabulary).some((name) => name.endsWith('/validation')) };
   }
 

@@ -28,11 +28,9 @@ export const assertions: Record<string, Keyword> = {
   type(argument, context: Context) {
     const names = namesIn([argument].flat(), context);
     const tests = names.map((name) => has(TYPES, name) && TYPES[name]);
-    context.expect(tests.length > 0 && tests.every((test) => !!test), `among ${Object.keys(TYPES).join(', ')}`);
-    const [only] = tests;
-    const fits = tests.length === 1 && only ? only : (value: unknown) => tests.some((test) => test(value));
+    context.expect(tests.length > 0 && tests.every((test) => !!test), `one of ${Object.keys(TYPES).join(', ')}`);
     const wanted = names.map((name) => (name === 'null' ? name : `${/^[aeiou]/.test(name) ? 'an' : 'a'} ${name}`));
-    return (value, run) => fits(value) || mustBe(run, wanted.join(' or '), value);
+    return (value, run) => tests.some((test) => test(value)) || mustBe(run, wanted.join(' or '), value);
   },
   const: (argument) => among([argument], ''),
   enum(argument, context: Context) {
@@ -72,7 +70,7 @@ export const assertions: Record<string, Keyword> = {
       !unique ||
       !Array.isArray(value) ||
       new Set(value.map((item) => fingerprint(item, run))).size === value.length ||
-      run.fail('must not repeat an item');
+      run.fail('must have unique items');
   },
   required: (names, context) => requires(namesIn(names, context), 'is required'),
   dependentRequired: (argument, context) => dependents(argument, context, true),
@@ -113,7 +111,7 @@ export const applicators: Record<string, Keyword> = {
     const node = context.compile(argument);
     return (value, run) =>
       !isMembers(value) ||
-      all(namesOf(value), (name) => run.test(node, name) || run.fail('is not an allowed name', name));
+      all(namesOf(value), (name) => run.test(node, name) || run.fail('is not allowed as a name', name));
   },
   dependentSchemas: (argument, context) => dependents(argument, context, false),
   dependencies: (argument, context) => dependents(argument, context),
@@ -150,7 +148,7 @@ export const applicators: Record<string, Keyword> = {
   oneOf: (argument, context) => branches(schemaList(argument, context), 1),
   not(argument, context) {
     const node = context.compile(argument);
-    return (value, run) => !run.test(node, value) || mustBe(run, `unlike ${show(argument)}`, value);
+    return (value, run) => !run.test(node, value) || mustBe(run, `unlike ${clip(JSON.stringify(argument))}`, value);
   },
   // oxlint-disable-next-line unicorn/no-thenable -- the name is JSON Schema's
   then: (argument, context) => void context.compile(argument),
@@ -234,14 +232,14 @@ function branches(nodes: Node[], most: number): Check {
       if (run.test(node, value, seen) && ++count < most && !seen) return true;
     }
     if (count === 0) return run.failBranches(nodes, value);
-    return count <= most || run.fail(`must match exactly one alternative, but matches ${count}`);
+    return count <= most || run.fail(`must match only one of the alternatives, got ${count}`);
   };
 }
 
 // Reading a keyword's argument.
 
 function countIn(argument: unknown, context: Context): number {
-  context.expect(Number.isInteger(argument) && (argument as number) >= 0, 'a whole number');
+  context.expect(Number.isInteger(argument) && (argument as number) >= 0, 'an integer of at least 0');
   return argument as number;
 }
 
@@ -265,11 +263,11 @@ function schemaList(argument: unknown, context: Context): Node[] {
 }
 
 /** A repeated group that holds one repeated atom and nothing mandatory beside it, as in `(a+)+` or `(\w+\s?)*`. */
-const EXPONENTIAL = /(?<!\\)\((?:\?:)?(?:\\.|\[[^\]]*\]|[^\\()[])[+*](?:(?:\\.|\[[^\]]*\]|[^\\()[])[?*])*\)[+*]/;
+const EXPONENTIAL = /(^|[^\\])\((\?:)?(\\.|\[[^\]]*]|[^\\()[])[+*]((\\.|\[[^\]]*]|[^\\()[])[?*])*\)[+*]/;
 
 function patternIn(source: unknown, context: Context): RegExp {
   context.expect(typeof source === 'string', 'a string');
-  context.expect(!EXPONENTIAL.test(source), 'free of nested repeats such as (a+)+');
+  context.expect(!EXPONENTIAL.test(source), 'free of nested repeats like (a+)+');
   // Patterns in the wild hold escapes such as \_ that the Unicode flag forbids.
   for (const flags of ['u', '']) {
     try {
@@ -294,7 +292,7 @@ const countProperties: Count = (value) => (isMembers(value) ? namesOf(value).len
 const countCharacters: Count = (value, run) => {
   if (typeof value !== 'string') return undefined;
   run.spend(value.length >> 4);
-  return value.replace(/[\ud800-\udbff](?=[\udc00-\udfff])/g, '').length;
+  return value.replace(/[^\0-\uffff]/gu, ' ').length;
 };
 
 /** Equal for equal JSON values, whatever the order of their properties. */
@@ -308,9 +306,13 @@ function fingerprint(value: unknown, run?: Run): string {
     .join()}}`;
 }
 
-const show = (value: unknown): string => clip(String(JSON.stringify(value)));
-
 function mustBe(run: Run, wanted: string, value: unknown): false {
-  const got = typeof value === 'string' ? show(clip(value)) : isMembers(value) ? 'an object' : undefined;
-  return run.fail(`must be ${wanted}, got ${got ?? (Array.isArray(value) ? 'an array' : String(value))}`);
+  const got = isMembers(value)
+    ? 'an object'
+    : Array.isArray(value)
+      ? 'an array'
+      : typeof value === 'string'
+        ? JSON.stringify(clip(value))
+        : String(value);
+  return run.fail(`must be ${wanted}, got ${got}`);
 }

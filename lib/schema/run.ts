@@ -45,7 +45,7 @@ export class Run {
   /** Applies a schema to the value at hand. */
   apply(node: Node, value: unknown, seen?: Seen): boolean {
     this.spend(1);
-    if (this.scope.push(node.base) > MAX_NESTING) throw new RangeError('the schema recurses too deeply');
+    if (this.scope.push(node.base) > MAX_NESTING) throw new Error('the schema recurses too deeply');
     const own = seen || node.needsSeen ? new Set<Key>() : undefined;
     const defaults = this.defaults.length;
     let valid = true;
@@ -103,9 +103,9 @@ export class Run {
   spend(steps: number): void {
     this.#steps -= steps;
     if (this.#steps >= 0) return;
-    if (this.#extended) throw new RangeError('the schema takes too much work to check (maxSteps)');
+    if (this.#extended) throw new Error('more work than maxSteps');
     this.#extended = true;
-    this.#steps += 16 * String(JSON.stringify(this.#root)).length;
+    this.#steps += 16 * JSON.stringify([this.#root]).length;
   }
 }
 

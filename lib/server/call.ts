@@ -1,7 +1,7 @@
 // One request while it is being served: what a handler may know of it, and the way back to whoever sent it.
 import { encode, type Id, isId, type JsonObject, type Request } from '../jsonrpc/messages.ts';
 import type { Signal } from '../jsonrpc/platform.ts';
-import { LOG_LEVELS, type Revision, type RevisionName } from '../protocol/revisions.ts';
+import type { Revision, RevisionName } from '../protocol/revisions.ts';
 import type { ClientCapabilities, Implementation, LogLevel } from '../protocol/types.ts';
 import type { Connection } from './connection.ts';
 import type { Server } from './server.ts';
@@ -37,7 +37,7 @@ export interface Call {
   readonly onCancel: (listener: () => void) => void;
   /** Reports progress, if the caller asked for it. A value that is no more than the last is left out. */
   readonly progress: (progress: number, total?: number, message?: string) => void;
-  /** Sends a log message, if the caller asked for that level. */
+  /** Sends a log message, if the caller asked for that level. Needs the feature `logging()`. */
   readonly log: (level: LogLevel, data: unknown, logger?: string) => void;
   /** Sends a notification of your own to the caller. */
   readonly notify: (method: string, params?: JsonObject) => void;
@@ -48,7 +48,7 @@ export interface Call {
   readonly disconnect: (retryMs?: number) => void;
 }
 
-/** Where the messages of one exchange go. A transport supplies it with each message. */
+/** Where the messages of one exchange go. A transport supplies it, as a plain object, with each message. */
 export interface Reply {
   /** Sends what comes before the answer: progress, a log message, a question. */
   send(text: string): void;
@@ -79,6 +79,11 @@ export class Exchange implements Call {
   readonly peer: Peer;
   readonly reply: Reply;
   readonly connection: Connection;
+  readonly server: Server;
+  readonly revision: RevisionName;
+  readonly clientInfo: Implementation | undefined;
+  readonly clientCapabilities: ClientCapabilities;
+  readonly principal: Principal | undefined;
   cancelled = false;
   /** Set by the answer or by cancellation. Nothing is sent afterwards. */
   over = false;
@@ -94,26 +99,11 @@ export class Exchange implements Call {
     this.peer = peer;
     this.reply = reply;
     this.connection = connection;
-  }
-
-  get server(): Server {
-    return this.connection.server;
-  }
-
-  get revision(): RevisionName {
-    return this.peer.revision.name;
-  }
-
-  get clientInfo(): Implementation | undefined {
-    return this.peer.info;
-  }
-
-  get clientCapabilities(): ClientCapabilities {
-    return this.peer.capabilities;
-  }
-
-  get principal(): Principal | undefined {
-    return this.reply.principal;
+    this.server = connection.server;
+    this.revision = peer.revision.name;
+    this.clientInfo = peer.info;
+    this.clientCapabilities = peer.capabilities;
+    this.principal = reply.principal;
   }
 
   /** Made on first use, because making one costs more than all the rest of a call. */
@@ -143,9 +133,9 @@ export class Exchange implements Call {
   };
 
   readonly log = (level: LogLevel, data: unknown, logger?: string): void => {
-    const { logLevel } = this.peer;
-    if (!logLevel || LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(logLevel)) return;
-    this.notify('notifications/message', { level, logger, data: data ?? null });
+    const log = [...this.server.kinds].find((kind) => kind.log)?.log;
+    if (!log) throw new TypeError('Add logging() to the features');
+    log(this, level, data, logger);
   };
 
   readonly disconnect = (retryMs?: number): void => {

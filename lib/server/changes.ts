@@ -6,35 +6,24 @@ import type { Change } from '../protocol/types.ts';
 import type { Exchange } from './call.ts';
 import type { Connection } from './connection.ts';
 import { expectParam } from './fit.ts';
-import type { Server } from './server.ts';
 
-const LISTS = ['tools', 'prompts', 'resources'] as const;
+/** What one listener wants to hear of. */
+export interface Subscription {
+  lists: Set<unknown>;
+  uris: Set<unknown>;
+}
 
-export const MAX_SUBSCRIBED_URIS = 10_000;
-
-export class Subscription {
-  readonly uris = new Set<string>();
-  readonly close: () => void;
-
-  constructor(server: Server, lists: readonly string[], notify: (method: string, params?: JsonObject) => void) {
-    const listener = ({ list, uri }: Change) => {
-      if (list && lists.includes(list)) notify(`notifications/${list}/list_changed`);
-      if (uri !== undefined && this.uris.has(uri)) notify('notifications/resources/updated', { uri });
+/** The subscription of a handshake connection, begun on first use. There is none if it cannot be reached. */
+export function subscriptionOf(connection: Connection): Subscription | undefined {
+  const { push } = connection.environment;
+  if (connection.peer && push && !connection.subscription) {
+    connection.subscription = {
+      lists: new Set([...connection.server.kinds].map(({ list }) => list ?? '')),
+      uris: new Set(),
     };
-    server.listeners.add(listener);
-    this.close = () => server.listeners.delete(listener);
+    deliver(connection.subscription, connection, (method, params) => push(encode({ method, params })));
   }
-
-  /** The subscription of a handshake connection, begun on first use. */
-  static of(connection: Connection): Subscription | undefined {
-    const { server, peer, environment } = connection;
-    const { push } = environment;
-    if (!peer || !push) return undefined;
-    const lists = LISTS.filter((list) => server.capabilities[list]);
-    return (connection.subscription ??= new Subscription(server, lists, (method, params) =>
-      push(encode({ method, params })),
-    ));
-  }
+  return connection.subscription;
 }
 
 /** Stays unanswered until the client cancels it or the connection ends, and carries notifications meanwhile. */
@@ -42,30 +31,48 @@ export function listen(call: Exchange): Promise<object> {
   const { server, connection } = call;
   const wanted = call.params.notifications;
   expectParam(isObject(wanted), 'notifications', 'an object');
-  const uris = wanted.resourceSubscriptions ?? [];
-  expectParam(
-    Array.isArray(uris) && uris.length <= MAX_SUBSCRIBED_URIS && uris.every((uri) => typeof uri === 'string'),
-    'resourceSubscriptions',
-    `at most ${MAX_SUBSCRIBED_URIS} strings`,
-  );
 
-  const lists = LISTS.filter((list) => wanted[`${list}ListChanged`] === true && server.capabilities[list]);
-  const granted: JsonObject = Object.fromEntries(lists.map((list) => [`${list}ListChanged`, true]));
   const _meta = { [META_SUBSCRIPTION]: call.id };
-  const subscription = new Subscription(server, lists, (method, params) => call.notify(method, { ...params, _meta }));
-  if (server.capabilities.resources && uris.length > 0) {
-    granted.resourceSubscriptions = uris;
-    for (const uri of uris) subscription.uris.add(uri);
+  const subscription = { lists: new Set(), uris: new Set() };
+  const granted: JsonObject = {};
+  for (const { list, listen } of server.kinds) {
+    if (list && wanted[`${list}ListChanged`] === true) {
+      granted[`${list}ListChanged`] = true;
+      subscription.lists.add(list);
+    }
+    Object.assign(granted, listen?.(wanted, subscription, call));
   }
   call.notify('notifications/subscriptions/acknowledged', { notifications: granted, _meta });
 
   return new Promise((resolve) => {
-    const finish = () => {
-      subscription.close();
-      connection.onEnd?.delete(finish);
-      resolve({ _meta });
-    };
-    (connection.onEnd ??= new Set()).add(finish);
-    call.onCancel(finish);
+    const stop = deliver(
+      subscription,
+      connection,
+      (method, params) => call.notify(method, { ...params, _meta }),
+      () => resolve({ _meta }),
+    );
+    call.onCancel(stop);
   });
+}
+
+/** Passes on the changes that a subscription names, until the connection ends or the result is called. */
+function deliver(
+  subscription: Subscription,
+  connection: Connection,
+  notify: Exchange['notify'],
+  onStop?: () => void,
+): () => void {
+  const { listeners } = connection.server;
+  const listener = ({ list, uri }: Change) => {
+    if (subscription.lists.has(list)) notify(`notifications/${list}/list_changed`);
+    if (subscription.uris.has(uri)) notify('notifications/resources/updated', { uri });
+  };
+  const stop = () => {
+    listeners.delete(listener);
+    connection.onEnd?.delete(stop);
+    onStop?.();
+  };
+  listeners.add(listener);
+  (connection.onEnd ??= new Set()).add(stop);
+  return stop;
 }

@@ -21,7 +21,10 @@ export interface Completable extends Feature {
 /** The spec's cap on one answer. */
 const MAX_VALUES = 100;
 
-export const completion: Kind = { capabilities: { completions: {} }, methods: { 'completion/complete': complete } };
+export const completion: Kind = {
+  capabilities: () => ({ completions: {} }),
+  methods: { 'completion/complete': complete },
+};
 
 async function complete(call: Exchange): Promise<object> {
   const { ref, argument, context } = call.params;

@@ -20,8 +20,9 @@ import {
 } from '../jsonrpc/messages.ts';
 import type { Pending } from '../jsonrpc/pending.ts';
 import type { MaybePromise, Timers } from '../jsonrpc/platform.ts';
+import type { ServerCapabilities } from '../protocol/types.ts';
 import { Exchange, type Peer, type Reply } from './call.ts';
-import { Subscription } from './changes.ts';
+import { type Subscription, subscriptionOf } from './changes.ts';
 import { fitResult, isPromise } from './fit.ts';
 import { builtInMethods, peerOf } from './lifecycle.ts';
 import type { NotificationFeature } from './method.ts';
@@ -40,6 +41,8 @@ export interface Environment {
   vault?: Vault;
   /** Sends a message that belongs to no request. Without it, a handshake client hears of no changes. */
   push?: (text: string) => void;
+  /** What the handshake declares, where the transport cannot carry all that the server offers. */
+  capabilities?: ServerCapabilities;
 }
 
 export class Connection {
@@ -54,16 +57,12 @@ export class Connection {
   /** What to do when its input ends: each of these would otherwise wait for ever. */
   onEnd?: Set<() => void>;
   ended = false;
-  #running?: Map<Id, Exchange>;
+  running?: Map<Id, Exchange>;
   #onIdle?: () => void;
 
   constructor(server: Server, environment: Environment) {
     this.server = server;
     this.environment = environment;
-  }
-
-  get isIdle(): boolean {
-    return !this.#running?.size;
   }
 
   /** Serves one decoded message or batch. `reply.end` is called exactly once for it, now or later. */
@@ -78,7 +77,7 @@ export class Connection {
 
   /** Stops a running request, which then gets no answer. */
   cancel(id: unknown): void {
-    const call = this.#running?.get(id as Id);
+    const call = this.running?.get(id as Id);
     if (!call) return;
     call.cancel();
     call.reply.end();
@@ -88,16 +87,14 @@ export class Connection {
   /** No more input will come. Ends what waits for some, and calls `onIdle` when every request is answered. */
   end(onIdle?: () => void): void {
     this.ended = true;
-    this.subscription?.close();
     for (const listener of this.onEnd ?? []) listener();
-    this.onEnd = undefined;
-    if (this.isIdle) onIdle?.();
-    else this.#onIdle = onIdle ?? this.#onIdle;
+    if (this.running?.size) this.#onIdle ??= onIdle;
+    else onIdle?.();
   }
 
   /** Ends the connection now, and cancels whatever still runs. */
   close(): void {
-    for (const id of this.#running?.keys() ?? []) this.cancel(id);
+    for (const id of this.running?.keys() ?? []) this.cancel(id);
     this.end();
   }
 
@@ -106,7 +103,7 @@ export class Connection {
     const { around, maxInFlight = 20_000 } = server.options;
     let call: Exchange | undefined;
     try {
-      if (this.#running?.has(request.id)) throw new RpcError(INVALID_REQUEST, 'This id belongs to a running request');
+      if (this.running?.has(request.id)) throw new RpcError(INVALID_REQUEST, 'This id is already in use');
       if (server.inFlight >= maxInFlight)
         throw new RpcError(INTERNAL_ERROR, `More requests than maxInFlight (${maxInFlight})`);
 
@@ -117,6 +114,7 @@ export class Connection {
       }
 
       const exchange = (call = new Exchange(request, peer, reply, this));
+      for (const { admit } of server.kinds) admit?.(exchange);
       const outcome = around ? around(exchange, async () => (await method(exchange)) as JsonObject) : method(exchange);
       // A handler that returns at once is answered at once, with no promise made and nothing to remember.
       if (isPromise(outcome)) this.#await(exchange, outcome);
@@ -128,27 +126,24 @@ export class Connection {
   }
 
   #await(call: Exchange, outcome: PromiseLike<object>): void {
-    (this.#running ??= new Map()).set(call.id, call);
+    (this.running ??= new Map()).set(call.id, call);
     this.server.inFlight++;
+    const settle = (finish: () => void) => {
+      if (call.over) return;
+      finish();
+      this.#release(call);
+    };
     outcome.then(
-      (result) => {
-        if (call.over) return;
-        this.#answer(call, result);
-        this.#release(call);
-      },
-      (error: unknown) => {
-        if (call.over) return;
-        this.#fail(call, error);
-        this.#release(call);
-      },
+      (result) => settle(() => this.#answer(call, result)),
+      (error: unknown) => settle(() => this.#fail(call, error)),
     );
   }
 
   #answer(call: Exchange, result: object): void {
     let text: string;
     try {
-      if (call.reply.isFull?.()) throw new Error('The result was dropped: more output waits than maxQueuedBytes');
-      text = JSON.stringify({ jsonrpc: '2.0', id: call.id, result: fitResult(result, call) });
+      if (call.reply.isFull?.()) throw new Error('More output waits than maxQueuedBytes');
+      text = encode({ id: call.id, result: fitResult(result, call) });
     } catch (error) {
       return this.#fail(call, error);
     }
@@ -158,7 +153,7 @@ export class Connection {
 
   #fail(call: Exchange, error: unknown): void {
     call.over = true;
-    if (!isDeliberate(error)) this.server.guard(() => Promise.reject(error));
+    if (!isDeliberate(error)) this.server.report(error);
     this.#refuse(call.id, toErrorObject(error), call.reply);
   }
 
@@ -167,14 +162,14 @@ export class Connection {
   }
 
   #release(call: Exchange): void {
-    this.#running?.delete(call.id);
+    this.running?.delete(call.id);
     this.server.inFlight--;
-    if (this.isIdle) this.#onIdle?.();
+    if (!this.running?.size) this.#onIdle?.();
   }
 
   #receiveNotification({ method, params }: Notification): void {
     if (method === 'notifications/cancelled') this.cancel(params.requestId);
-    if (method === 'notifications/initialized') Subscription.of(this);
+    if (method === 'notifications/initialized') subscriptionOf(this);
     const feature = this.server.features<NotificationFeature>('notification').get(method);
     if (feature) this.server.guard(() => feature.handler(params));
   }
@@ -182,19 +177,12 @@ export class Connection {
   /** The answers to a batch go back together, as one array. Whatever precedes them goes at once. */
   #receiveBatch(messages: Message[], reply: Reply): void {
     if (!this.peer?.revision.batches) {
-      return this.#refuse(
-        undefined,
-        { code: INVALID_REQUEST, message: 'Batches need a handshake on 2025-03-26' },
-        reply,
-      );
+      return this.#refuse(undefined, { code: INVALID_REQUEST, message: 'A batch must be on 2025-03-26' }, reply);
     }
     const answers: string[] = [];
     let open = messages.length;
     const collector: Reply = {
-      principal: reply.principal,
-      answerOnly: reply.answerOnly,
-      isFull: () => reply.isFull?.() ?? false,
-      send: (text) => reply.send(text),
+      ...reply,
       end(text) {
         if (text) answers.push(text);
         if (--open === 0) reply.end(answers.length > 0 ? `[${answers.join()}]` : undefined);

@@ -3,7 +3,7 @@
 import { INVALID_PARAMS, RpcError } from '../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
 import type { MaybePromise } from '../jsonrpc/platform.ts';
-import { isCacheable, META_SERVER, type Revision } from '../protocol/revisions.ts';
+import { isCacheable, type Revision } from '../protocol/revisions.ts';
 import type { Content } from '../protocol/types.ts';
 import type { Exchange } from './call.ts';
 
@@ -22,12 +22,12 @@ export function featureNamed<F>(features: Map<string, F>, type: string, name: un
 
 /** Adds what a revision with no handshake wants on each result, or takes out what the others do not know. */
 export function fitResult(result: object, { method, peer, server }: Exchange): object {
-  if (!isObject(result)) throw new TypeError(`The result of ${method} must be an object`);
+  if (!isObject(result)) throw new TypeError('The result must be an object');
   const cacheable = isCacheable(method) && !isInterim(result);
   if (peer.revision.handshake) return cacheable ? { ...result, ttlMs: undefined, cacheScope: undefined } : result;
 
-  const fitted: JsonObject = { resultType: 'complete', ...result };
-  fitted._meta = { [META_SERVER]: server.info, ...(result._meta as JsonObject) };
+  const fitted: JsonObject = { resultType: 'complete', _meta: server.meta, ...result };
+  if ('_meta' in result) fitted._meta = { ...server.meta, ...(result._meta as JsonObject) };
   if (cacheable) {
     fitted.ttlMs = Math.max(0, Math.floor(result.ttlMs as number) || 0);
     fitted.cacheScope ??= 'private';
@@ -39,27 +39,24 @@ export function fitResult(result: object, { method, peer, server }: Exchange): o
 export const fitFields = <T extends object>(value: T, { lacks }: Revision): T =>
   Object.fromEntries(Object.entries(value).filter(([name]) => !lacks.includes(name))) as T;
 
-const CONTENT_FIELDS: Record<string, string[]> = {
-  text: ['text'],
-  image: ['data', 'mimeType'],
-  audio: ['data', 'mimeType'],
-  resource_link: ['uri', 'name'],
-  resource: [],
+/** The field that each type of block is there for. */
+const PAYLOAD: Record<string, string> = {
+  text: 'text',
+  image: 'data',
+  audio: 'data',
+  resource_link: 'uri',
+  resource: 'resource',
 };
 
 /** Checks a block from a handler. One that the revision lacks becomes text, so that nothing vanishes unseen. */
 export function fitContent(block: unknown, revision: Revision): Content {
   if (typeof block === 'string') return { type: 'text', text: block };
-  const { type, uri, mimeType, resource } = (block ?? {}) as Record<string, string>;
-  const fields = CONTENT_FIELDS[type ?? ''];
-  if (
-    !fields?.every?.((name) => typeof (block as JsonObject)[name] === 'string') ||
-    (type === 'resource' && !resource)
-  ) {
-    throw new TypeError(`Not a content block: ${JSON.stringify(block)?.slice(0, 100)}`);
+  const { type = '', ...fields } = Object(block) as Record<string, string>;
+  if (typeof fields[PAYLOAD[type] ?? ''] !== (type === 'resource' ? 'object' : 'string')) {
+    throw new TypeError('The result must be a string or a content block');
   }
-  if (!revision.lacks.includes(type ?? '')) return block as Content;
-  return { type: 'text', text: uri ?? `[${mimeType} left out: MCP ${revision.name} has no ${type}]` };
+  if (!revision.lacks.includes(type)) return block as Content;
+  return { type: 'text', text: fields.uri ?? `[${fields.mimeType} left out: MCP ${revision.name} has no ${type}]` };
 }
 
 /** One page of a list. A cursor names the entry that comes next, so any replica can go on from it. */

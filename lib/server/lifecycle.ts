@@ -3,18 +3,15 @@
 import { INVALID_PARAMS, INVALID_REQUEST, RpcError } from '../jsonrpc/errors.ts';
 import { isObject, type Request } from '../jsonrpc/messages.ts';
 import {
-  LOG_LEVELS,
   META_CAPABILITIES,
   META_CLIENT,
-  META_LOG_LEVEL,
   META_VERSION,
-  NEWEST,
   NEWEST_HANDSHAKE,
-  REVISIONS,
+  REVISION_NAMES,
   revisionNamed,
   UNSUPPORTED_VERSION,
 } from '../protocol/revisions.ts';
-import type { Implementation, LogLevel } from '../protocol/types.ts';
+import type { Implementation } from '../protocol/types.ts';
 import type { Exchange, Peer } from './call.ts';
 import { listen } from './changes.ts';
 import { expectParam, fitFields } from './fit.ts';
@@ -25,7 +22,6 @@ export const builtInMethods: ReadonlyMap<string, Method> = /* @__PURE__ */ new M
   ['initialize', initialize],
   ['server/discover', discover],
   ['ping', () => ({})],
-  ['logging/setLevel', setLevel],
   ['subscriptions/listen', listen],
 ]);
 
@@ -40,25 +36,19 @@ export function peerOf({ method, params }: Request, remembered: Peer | undefined
     // These need no negotiation: two are allowed before it, and an unknown method is unknown on every revision.
     if (method === 'initialize' || method === 'ping' || !isKnown)
       return { revision: NEWEST_HANDSHAKE, capabilities: {} };
-    throw new RpcError(INVALID_PARAMS, `Send initialize first, or put ${META_VERSION} in _meta`);
+    throw new RpcError(INVALID_PARAMS, `Send initialize first, or ${META_VERSION} in _meta`);
   }
 
   expectParam(typeof requested === 'string', META_VERSION, 'a string');
-  const revision = requested === NEWEST.name ? NEWEST : revisionNamed(requested);
+  const revision = revisionNamed(requested);
   if (!revision || revision.handshake) {
-    const supported = REVISIONS.map(({ name }) => name).filter((name) => name !== requested);
+    const supported = REVISION_NAMES.filter((name) => name !== requested);
     throw new RpcError(UNSUPPORTED_VERSION, 'Unsupported protocol version', { supported, requested });
   }
   const capabilities = meta?.[META_CAPABILITIES];
-  const level = meta?.[META_LOG_LEVEL];
   expectParam(isObject(capabilities), META_CAPABILITIES, 'an object');
-  const info = meta?.[META_CLIENT];
-  return {
-    revision,
-    capabilities,
-    info: info === undefined ? info : infoIn(info),
-    logLevel: level === undefined ? level : levelIn(level),
-  };
+  expectParam(isObject(meta?.[META_CLIENT] ?? {}), META_CLIENT, 'an object');
+  return { revision, capabilities, info: meta?.[META_CLIENT] as Implementation | undefined };
 }
 
 function initialize({ params, connection, server }: Exchange): object {
@@ -66,46 +56,21 @@ function initialize({ params, connection, server }: Exchange): object {
   if (connection.peer) throw new RpcError(INVALID_REQUEST, 'Already initialized');
   expectParam(typeof protocolVersion === 'string', 'protocolVersion', 'a string');
   expectParam(isObject(capabilities), 'capabilities', 'an object');
+  expectParam(isObject(clientInfo), 'clientInfo', 'an object');
   // To a version that we do not speak, we offer our newest. The client then takes it or leaves.
   const requested = revisionNamed(protocolVersion);
   const revision = requested?.handshake ? requested : NEWEST_HANDSHAKE;
-  connection.peer = { revision, capabilities, info: infoIn(clientInfo), logLevel: 'info' };
+  connection.peer = { revision, capabilities, info: clientInfo as unknown as Implementation };
 
-  const offered = fitFields(server.capabilities, revision);
-  // Without a way to reach the client between requests, promise no notifications.
-  for (const list of ['tools', 'prompts', 'resources'] as const) {
-    if (offered[list] && !connection.environment.push) offered[list] = {};
-  }
-  const { instructions } = server.options;
   return {
     protocolVersion: revision.name,
-    capabilities: offered,
+    capabilities: fitFields(connection.environment.capabilities ?? server.capabilities, revision),
     serverInfo: fitFields(server.info, revision),
-    instructions,
+    instructions: server.options.instructions,
   };
 }
 
 function discover({ server }: Exchange): object {
-  const { instructions, cache } = server.options;
-  return {
-    supportedVersions: REVISIONS.map(({ name }) => name),
-    capabilities: server.capabilities,
-    instructions,
-    ...cache,
-  };
-}
-
-function setLevel({ params, peer }: Exchange): object {
-  peer.logLevel = levelIn(params.level);
-  return {};
-}
-
-function levelIn(level: unknown): LogLevel {
-  expectParam(LOG_LEVELS.includes(level as LogLevel), 'the log level', 'one of debug to emergency');
-  return level as LogLevel;
-}
-
-function infoIn(info: unknown): Implementation {
-  expectParam(isObject(info) && typeof info.name === 'string', 'clientInfo', 'an object with a name');
-  return info as unknown as Implementation;
+  const { capabilities, options } = server;
+  return { supportedVersions: REVISION_NAMES, capabilities, instructions: options.instructions, ...options.cache };
 }

@@ -1,5 +1,5 @@
 // Methods of one's own, in both directions: for extensions, and for anything that the spec does not cover.
-import { ClosedError, INVALID_PARAMS, messageOf, RpcError } from '../jsonrpc/errors.ts';
+import { ClosedError, INVALID_PARAMS, METHOD_NOT_FOUND, messageOf, RpcError } from '../jsonrpc/errors.ts';
 import { encode, type JsonObject } from '../jsonrpc/messages.ts';
 import { Pending } from '../jsonrpc/pending.ts';
 import { checkerFor, type Schema } from '../schema/checker.ts';
@@ -21,6 +21,7 @@ export function method<const Input extends Schema = { type: 'object' }>(
 ): Feature {
   const input = checkerFor(options.input ?? {}, 'input', `Method "${name}"`);
   const serve = (call: Exchange) => {
+    if (!call.server.features('method').has(name)) throw new RpcError(METHOD_NOT_FOUND, `Method not found: ${name}`);
     const { _meta, ...params } = call.params;
     return after(input.check(params), ({ value, issues }) => {
       if (issues.length > 0) throw new RpcError(INVALID_PARAMS, `Invalid params: ${issues.join('; ')}`);

@@ -29,7 +29,7 @@ interface PromptFeature extends Completable {
 
 const prompts: Kind = {
   list: 'prompts',
-  capabilities: { prompts: { listChanged: true } },
+  capabilities: () => ({ prompts: { listChanged: true } }),
   methods: { 'prompts/list': listPrompts, 'prompts/get': getPrompt },
 };
 

@@ -12,7 +12,7 @@ import type {
 } from '../protocol/types.ts';
 import { parseTemplate, type TemplateValues, type UriTemplate } from '../protocol/uri-template.ts';
 import type { Call, Exchange } from './call.ts';
-import { MAX_SUBSCRIBED_URIS, Subscription } from './changes.ts';
+import { type Subscription, subscriptionOf } from './changes.ts';
 import { type Completable, type Completers, completion } from './complete.ts';
 import { after, expectParam, isInterim, page } from './fit.ts';
 import type { Feature, Kind } from './server.ts';
@@ -41,10 +41,11 @@ interface ResourceFeature extends Completable, Pick<ResourceOptions, 'cache' | '
 }
 
 const MAX_URI_LENGTH = 65_536;
+const MAX_SUBSCRIBED_URIS = 10_000;
 
 const resources: Kind = {
   list: 'resources',
-  capabilities: { resources: { listChanged: true, subscribe: true } },
+  capabilities: () => ({ resources: { listChanged: true, subscribe: true } }),
   methods: {
     'resources/list': listResources,
     'resources/templates/list': listTemplates,
@@ -52,6 +53,7 @@ const resources: Kind = {
     'resources/subscribe': subscribe,
     'resources/unsubscribe': unsubscribe,
   },
+  listen: listenToResources,
 };
 
 /** Declares the `resources` capability for a server that starts with none, and adds them later. */
@@ -125,7 +127,7 @@ function find(uri: string, call: Exchange): [ResourceFeature, object] {
 /** The resource need not exist yet: its creation is a change too. */
 function subscribe(call: Exchange): object {
   const uri = uriOf(call);
-  const uris = Subscription.of(call.connection)?.uris;
+  const uris = subscriptionOf(call.connection)?.uris;
   if (!uris) throw new RpcError(METHOD_NOT_FOUND, 'Method not found: resources/subscribe needs a session');
   expectParam(uris.size < MAX_SUBSCRIBED_URIS, 'subscriptions', `at most ${MAX_SUBSCRIBED_URIS}`);
   uris.add(uri);
@@ -136,6 +138,18 @@ function unsubscribe(call: Exchange): object {
   const uri = uriOf(call);
   call.connection.subscription?.uris.delete(uri);
   return {};
+}
+
+function listenToResources(
+  { resourceSubscriptions: uris }: JsonObject,
+  subscription: Subscription,
+): JsonObject | undefined {
+  if (uris === undefined) return undefined;
+  const valid =
+    Array.isArray(uris) && uris.length <= MAX_SUBSCRIBED_URIS && uris.every((uri) => typeof uri === 'string');
+  expectParam(valid, 'resourceSubscriptions', `at most ${MAX_SUBSCRIBED_URIS} strings`);
+  subscription.uris = new Set(uris);
+  return { resourceSubscriptions: uris };
 }
 
 function uriOf({ params: { uri } }: Exchange): string {

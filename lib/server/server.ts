@@ -2,8 +2,10 @@
 // be served over stdio, over HTTP and in memory, all at once.
 import type { JsonObject, MessageLimits } from '../jsonrpc/messages.ts';
 import type { MaybePromise } from '../jsonrpc/platform.ts';
-import type { CacheHints, Change, Implementation, ServerCapabilities } from '../protocol/types.ts';
+import { META_SERVER } from '../protocol/revisions.ts';
+import type { CacheHints, Change, Implementation, LogLevel, ServerCapabilities } from '../protocol/types.ts';
 import type { Call, Exchange } from './call.ts';
+import type { Subscription } from './changes.ts';
 
 /** Answers one kind of request. */
 export type Method = (call: Exchange) => MaybePromise<object>;
@@ -12,8 +14,15 @@ export type Method = (call: Exchange) => MaybePromise<object>;
 export interface Kind {
   /** The list whose listeners are told when such a feature comes or goes. */
   list?: Change['list'];
-  capabilities?: ServerCapabilities;
+  /** What it adds to the capabilities declared so far. A kind that declares none brings only its methods. */
+  capabilities?: (declared: ServerCapabilities) => ServerCapabilities;
   methods?: Record<string, Method>;
+  /** Sees every request before its method does, and throws to refuse it. */
+  admit?: (call: Exchange) => unknown;
+  /** Serves `call.log`. */
+  log?: (call: Exchange, level: LogLevel, data: unknown, logger?: string) => void;
+  /** Takes on what a `subscriptions/listen` request wants of this kind, and returns what it grants. */
+  listen?: (wanted: JsonObject, subscription: Subscription, call: Exchange) => JsonObject | undefined;
 }
 
 /** Something that a server offers: the value of `tool()`, `resource()`, `prompt()` and their like. */
@@ -24,12 +33,6 @@ export interface Feature {
   readonly key?: string;
   /** @internal */
   readonly kinds: readonly Kind[];
-}
-
-/** Carries changes between the replicas of one server. A replica must also hear what it publishes itself. */
-export interface ChangeBus {
-  publish(change: string): MaybePromise<unknown>;
-  subscribe(listener: (change: string) => void): MaybePromise<unknown>;
 }
 
 /** Who the server is, and how it behaves. */
@@ -44,8 +47,6 @@ export interface ServerOptions extends Implementation, MessageLimits {
   around?: (call: Call, next: () => Promise<JsonObject>) => MaybePromise<JsonObject>;
   /** Sees what handlers throw, with its stack, and failures that no client can be told of. */
   onError?: (error: unknown) => void;
-  /** Shares changes with other replicas. Default: they stay in this process. */
-  bus?: ChangeBus;
   /** The entries in one page of a list. Default: 1,000. */
   pageSize?: number;
   /** The requests that may be unanswered at once, over all connections. Default: 20,000. */
@@ -61,6 +62,8 @@ export class Server {
   /** @internal */ readonly options: ServerOptions;
   /** @internal */ readonly info: Implementation;
   /** @internal */ readonly capabilities: ServerCapabilities;
+  /** @internal The `_meta` of each result, on a revision with no handshake. */ readonly meta: JsonObject;
+  /** @internal */ readonly kinds = new Set<Kind>();
   /** @internal */ readonly methods = new Map<string, Method>();
   /** @internal */ readonly listeners = new Set<(change: Change) => void>();
   /** @internal */ inFlight = 0;
@@ -68,14 +71,15 @@ export class Server {
 
   /** @internal */
   constructor(options: ServerOptions, features: readonly Feature[]) {
-    const { name, version, title, description, icons, websiteUrl, extensions, bus } = options;
+    const { name, version, title, description, icons, websiteUrl, extensions } = options;
     if (typeof name !== 'string' || typeof version !== 'string')
-      throw new TypeError('A server needs a name and a version');
+      throw new TypeError('A server must have a name and a version');
     this.options = options;
-    this.info = { name, version, title, description, icons, websiteUrl };
-    this.capabilities = { logging: {}, extensions };
+    // The round trip drops what is undefined, which would slow the writing of every result.
+    this.info = JSON.parse(JSON.stringify({ name, version, title, description, icons, websiteUrl }));
+    this.meta = { [META_SERVER]: this.info };
+    this.capabilities = { extensions };
     for (const feature of features) this.#register(feature);
-    if (bus) this.guard(() => bus.subscribe((text) => this.guard(() => this.#deliver(JSON.parse(text)))));
   }
 
   /** Offers more features, and tells the clients that listen. */
@@ -86,16 +90,12 @@ export class Server {
 
   /** Withdraws features, and tells the clients that listen. Calls that have begun go on. */
   remove(...features: Feature[]): void {
-    const removed = features.filter(({ type, key }) => key !== undefined && this.features(type).delete(key));
-    for (const { type, key = '' } of removed) if (type === 'method') this.methods.delete(key);
-    this.#announce(removed);
+    this.#announce(features.filter(({ type, key = '' }) => this.features(type).delete(key)));
   }
 
   /** Tells the clients that listen that a resource, or a list, has changed. */
   changed(change: Change): void {
-    const { bus } = this.options;
-    if (bus) this.guard(() => bus.publish(JSON.stringify(change)));
-    else this.#deliver(change);
+    for (const listener of this.listeners) listener(change);
   }
 
   /** @internal The features of one type, by key, in the order in which they were added. */
@@ -107,27 +107,34 @@ export class Server {
 
   /** @internal Runs the user's code where a failure has nobody to be sent to, and must not stop the server. */
   guard(work: () => unknown): void {
-    new Promise((resolve) => resolve(work())).catch((error: unknown) => this.options.onError?.(error));
+    new Promise((resolve) => resolve(work())).catch((error: unknown) => this.report(error));
+  }
+
+  /** @internal */
+  report(error: unknown): void {
+    try {
+      this.options.onError?.(error);
+    } catch {
+      // There is nowhere left to report to.
+    }
   }
 
   #register(feature: Feature): void {
     const { type, key, kinds } = feature;
     if (key !== undefined) {
-      if (this.features(type).has(key)) throw new TypeError(`There is already a ${type} "${key}"`);
+      if (this.features(type).has(key)) throw new TypeError(`The ${type} "${key}" is already in use`);
       this.features(type).set(key, feature);
     }
-    for (const { methods = {}, capabilities } of kinds) {
+    for (const kind of kinds) {
+      const { methods = {}, capabilities } = kind;
       for (const [name, method] of Object.entries(methods)) this.methods.set(name, method);
-      const extensions = capabilities?.extensions && { ...this.capabilities.extensions, ...capabilities.extensions };
-      Object.assign(this.capabilities, capabilities, extensions && { extensions });
+      if (!capabilities) continue;
+      this.kinds.add(kind);
+      Object.assign(this.capabilities, capabilities(this.capabilities));
     }
   }
 
   #announce(features: Feature[]): void {
     for (const list of new Set(features.map(({ kinds }) => kinds[0]?.list))) if (list) this.changed({ list });
-  }
-
-  #deliver(change: Change): void {
-    for (const listener of this.listeners) listener(change);
   }
 }

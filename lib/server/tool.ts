@@ -40,7 +40,7 @@ export interface ToolFeature extends Feature {
 
 const tools: Kind = {
   list: 'tools',
-  capabilities: { tools: { listChanged: true } },
+  capabilities: () => ({ tools: { listChanged: true } }),
   methods: { 'tools/list': listTools, 'tools/call': callTool },
 };
 
@@ -59,7 +59,7 @@ export function tool<const Input extends Schema = { type: 'object' }, const Outp
   const output = outputSchema && checkerFor(outputSchema, 'output', owner);
   const { type = 'object' } = input.jsonSchema;
   if (type !== 'object' || 'inputSchema' in options || typeof handler !== 'function') {
-    throw new TypeError(`${owner} needs a handler, and its schema, of type "object", under the option "input"`);
+    throw new TypeError(`${owner} must have a handler, and an "input" of type object`);
   }
   const definition = {
     name,
@@ -73,7 +73,7 @@ export function tool<const Input extends Schema = { type: 'object' }, const Outp
 
 function listTools(call: Exchange): object {
   const { revision } = call.peer;
-  const definitions = Array.from(call.server.features<ToolFeature>('tool').values(), (one) => one.definition);
+  const definitions = [...call.server.features<ToolFeature>('tool').values()].map(({ definition }) => definition);
   return page(call, 'tools', definitions, 'name', (definition) => ({
     ...definition,
     outputSchema: carries(revision, definition.outputSchema?.type === 'object') ? definition.outputSchema : undefined,
@@ -112,7 +112,7 @@ const failure = (text: string): ToolResult => ({ content: [{ type: 'text', text 
 /** The result for what a handler threw. */
 export function caught(error: unknown, call: Exchange): ToolResult {
   if (isDeliberate(error) || call.cancelled) throw error;
-  call.server.guard(() => Promise.reject(error));
+  call.server.report(error);
   return failure(messageOf(error));
 }
 
@@ -128,7 +128,7 @@ export function toResult(tool: ToolFeature, outcome: unknown, call: Exchange): M
 
   return after(output ? output.check(unchecked.value) : unchecked, ({ value, issues }: Checked) => {
     if (output && (value === undefined || issues.length > 0)) {
-      throw new TypeError(`The structuredContent of ${tool.key} does not fit its schema: ${issues.join('; ')}`);
+      throw new TypeError(`Invalid structuredContent for ${tool.key}: ${issues.join('; ')}`);
     }
     const blocks = [result.content ?? []].flat();
     const fits = carries(revision, isObject(value));

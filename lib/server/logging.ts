@@ -1,0 +1,32 @@
+// Log messages for the client. After a handshake, one level holds for the connection; with no handshake, each
+// request names its own, and one that names none gets no messages.
+import { LOG_LEVELS, META_LOG_LEVEL } from '../protocol/revisions.ts';
+import type { LogLevel } from '../protocol/types.ts';
+import type { Exchange } from './call.ts';
+import { expectParam } from './fit.ts';
+import type { Feature } from './server.ts';
+
+/** Lets handlers use `call.log`. A handshake client hears `level` and above until it chooses for itself. */
+export function logging({ level: initial = 'info' }: { level?: LogLevel } = {}): Feature {
+  const log = (call: Exchange, level: LogLevel, data: unknown, logger?: string) => {
+    const least = call.peer.revision.handshake ? (call.peer.logLevel ?? initial) : requestedLevel(call);
+    if (least && LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(least)) {
+      call.notify('notifications/message', { level, logger, data: data ?? null });
+    }
+  };
+  const methods = { 'logging/setLevel': setLevel };
+  return { type: 'logging', kinds: [{ capabilities: () => ({ logging: {} }), methods, log, admit: requestedLevel }] };
+}
+
+function setLevel({ params, peer }: Exchange): object {
+  peer.logLevel = levelIn(params.level);
+  return {};
+}
+
+const requestedLevel = ({ meta }: Exchange): LogLevel | undefined =>
+  meta[META_LOG_LEVEL] === undefined ? undefined : levelIn(meta[META_LOG_LEVEL]);
+
+function levelIn(level: unknown): LogLevel {
+  expectParam(LOG_LEVELS.includes(level as LogLevel), 'the log level', `one of ${LOG_LEVELS.join(', ')}`);
+  return level as LogLevel;
+}
