@@ -1,0 +1,81 @@
+// `baremcp list`: who a server is and all that it offers, with the arguments that each tool and prompt takes.
+import type { Client } from '../../client/client.ts';
+import { METHOD_NOT_FOUND, RpcError } from '../../jsonrpc/errors.ts';
+import { isObject } from '../../jsonrpc/messages.ts';
+import type { Described, Prompt, Tool } from '../../protocol/types.ts';
+import { typesOfArgument } from '../arguments.ts';
+import type { Command } from '../command.ts';
+import { withClient } from '../target.ts';
+import { harmless, oneLine, out, printJson } from '../terminal.ts';
+
+export const list: Command = {
+  name: 'list',
+  usage: 'TARGET',
+  about: 'show the tools, resources and prompts',
+  operands: [0, 0],
+  takesTarget: true,
+
+  run: (invocation) =>
+    withClient(invocation, async (client) => {
+      const offer = await offerOf(client, { signal: invocation.signal });
+      if (invocation.json) printJson(offer);
+      else show(offer);
+      return true;
+    }),
+};
+
+async function offerOf(client: Client, options: { signal: AbortSignal }) {
+  const { revision, serverInfo, capabilities, instructions } = client;
+  const [tools, resources, resourceTemplates, prompts] = await Promise.all([
+    capabilities.tools ? client.listTools(options) : [],
+    capabilities.resources ? client.listResources(options).catch(noneIfUnknown) : [],
+    capabilities.resources ? client.listResourceTemplates(options).catch(noneIfUnknown) : [],
+    capabilities.prompts ? client.listPrompts(options) : [],
+  ]);
+  return { revision, serverInfo, capabilities, instructions, tools, resources, resourceTemplates, prompts };
+}
+
+/** One capability covers resources and templates, and many servers implement the listing of only one. */
+function noneIfUnknown(error: unknown): never[] {
+  if (error instanceof RpcError && error.code === METHOD_NOT_FOUND) return [];
+  throw error;
+}
+
+function show(offer: Awaited<ReturnType<typeof offerOf>>): void {
+  const { name = 'unnamed server', version } = offer.serverInfo ?? {};
+  out.line(`${out.paint('bold', `${oneLine(name)} ${oneLine(version)}`.trim())}, on MCP ${offer.revision}`);
+  if (offer.instructions) out.line(indented(offer.instructions, '  '));
+  const sections = Object.entries({
+    Tools: offer.tools.map((tool) => entry(tool.name, toolArguments(tool), tool)),
+    Resources: offer.resources.map((one) => entry(one.uri, [one.name, one.mimeType], one)),
+    'Resource templates': offer.resourceTemplates.map((one) => entry(one.uriTemplate, [one.name, one.mimeType], one)),
+    Prompts: offer.prompts.map((prompt) => entry(prompt.name, promptArguments(prompt), prompt)),
+  }).filter(([, entries]) => entries.length > 0);
+  for (const [title, entries] of sections) out.line(`\n${out.paint('bold', title)}\n${entries.join('\n')}`);
+  if (sections.length === 0) out.line('\nIt offers no tools, resources or prompts.');
+}
+
+function entry(key: string, details: unknown[], { title, description = title }: Described): string {
+  const head = [out.paint('cyan', oneLine(key)), ...details.map(oneLine).filter(Boolean)].join('  ');
+  return description ? `  ${head}\n${indented(description, '      ')}` : `  ${head}`;
+}
+
+const indented = (text: unknown, margin: string): string =>
+  out.paint('dim', margin + harmless(text).trim().replaceAll('\n', `\n${margin}`));
+
+function toolArguments({ inputSchema }: Tool): string[] {
+  const { properties, required } = inputSchema;
+  const needed = new Set(Array.isArray(required) ? required : []);
+  return Object.keys(isObject(properties) ? properties : {}).map((key) =>
+    word(key, [...typesOfArgument(inputSchema, key)].join('|') || 'any', needed.has(key)),
+  );
+}
+
+const promptArguments = ({ arguments: blanks }: Prompt): string[] =>
+  [blanks as unknown]
+    .flat()
+    .filter(isObject)
+    .map(({ name, required }) => word(oneLine(name), 'string', required === true));
+
+const word = (key: string, type: string, required: boolean): string =>
+  required ? `${key}=<${type}>` : `[${key}=<${type}>]`;

@@ -1,0 +1,34 @@
+// `baremcp prompt`: show one prompt with its arguments filled in. Those are always text, so no schema is needed.
+import { pairsIn } from '../arguments.ts';
+import { type Command, UsageError } from '../command.ts';
+import { showContent } from '../content.ts';
+import { withClient } from '../target.ts';
+import { oneLine, out, printJson, withProgress } from '../terminal.ts';
+
+export const prompt: Command = {
+  name: 'prompt',
+  usage: 'NAME [key=value…] TARGET',
+  about: 'get a prompt',
+  operands: [1, Infinity],
+  takesTarget: true,
+
+  run(invocation) {
+    const { operands, json, signal } = invocation;
+    const [name = '', ...words] = operands;
+    const args = Object.fromEntries(
+      Array.from(pairsIn(words), ([key, [text = '', ...more]]) => {
+        if (more.length > 0) throw new UsageError(`${key} is given more than once`);
+        return [key, text];
+      }),
+    );
+    return withClient(invocation, async (client) => {
+      const result = await withProgress(name, (onProgress) => client.getPrompt(name, args, { signal, onProgress }));
+      const turns = result.messages.map(
+        ({ role, content }) => `${out.paint('bold', `${oneLine(role)}:`)}\n${showContent(content)}`,
+      );
+      if (json) printJson(result);
+      else out.line(turns.join('\n\n'));
+      return true;
+    });
+  },
+};

@@ -1,0 +1,66 @@
+#!/usr/bin/env node
+// The command `baremcp`: the table of commands, and the life of one run, from its arguments to its exit status.
+import { constants } from 'node:os';
+import { messageOf, RpcError } from '../jsonrpc/errors.ts';
+import { type Command, UsageError, VERSION } from './command.ts';
+import { call } from './commands/call.ts';
+import { demo } from './commands/demo.ts';
+import { list } from './commands/list.ts';
+import { prompt } from './commands/prompt.ts';
+import { read } from './commands/read.ts';
+import { err, oneLine, out, printJson, warn } from './terminal.ts';
+import { help, invocationOf, parse } from './usage.ts';
+
+const COMMANDS: readonly Command[] = [demo, list, call, read, prompt];
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+// A server leads its own process group, which Ctrl-C does not reach. So a signal only aborts the command, and the
+// command stops its server on the way out.
+const interruption = new AbortController();
+const interrupt = (signal: (typeof SIGNALS)[number]) => {
+  process.exitCode = 128 + constants.signals[signal];
+  interruption.abort(new Error(`interrupted by ${signal}`));
+};
+for (const signal of SIGNALS) process.on(signal, interrupt);
+
+// A reader that has had enough, such as `head`, is no failure. A full disk is.
+process.stderr.on('error', () => {});
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code === 'EPIPE' || process.exitCode) return;
+  warn(`cannot write the result: ${error.message}`);
+  process.exitCode = 1;
+});
+
+const status = await main(process.argv.slice(2), interruption.signal);
+for (const signal of SIGNALS) process.off(signal, interrupt);
+// Never `process.exit`, which would drop what a pipe has not yet taken.
+process.exitCode ??= status;
+
+async function main(argv: string[], signal: AbortSignal): Promise<number> {
+  let json = false;
+  try {
+    const line = parse(argv, COMMANDS);
+    json = line.flags.json === true;
+    if (line.flags.help) out.line(help(COMMANDS, line.command));
+    else if (line.flags.version) out.line(VERSION);
+    else if (line.command) return (await line.command.run(invocationOf(line, line.command, signal))) ? 0 : 1;
+    else {
+      err.line(help(COMMANDS));
+      return 2;
+    }
+    return 0;
+  } catch (error) {
+    report(error, json);
+    return error instanceof UsageError ? 2 : 1;
+  }
+}
+
+function report(error: unknown, json: boolean): void {
+  const message = messageOf(error);
+  const { code, data } = error instanceof RpcError ? error : { code: undefined, data: undefined };
+  warn(code === undefined ? message : `the server answered with error ${code}: ${message}`);
+  if (data !== undefined) err.line(`  ${oneLine(JSON.stringify(data))}`);
+  if (error instanceof UsageError) err.line('Try "baremcp --help".');
+  else if (json) printJson({ error: { code, message, data } });
+}

@@ -1,0 +1,82 @@
+// The server that a command talks to: the ways to name one, and a connection that lasts as long as the work.
+import { type Client, connect } from '../client/client.ts';
+import type { ClientOptions } from '../client/options.ts';
+import type { Transport } from '../client/transport.ts';
+import { spawnServer } from '../node/spawn.ts';
+import { type Flags, type Invocation, UsageError, VERSION } from './command.ts';
+import { ARROWS, err, oneLine, warn } from './terminal.ts';
+
+/** The flags that name a server. Every command with a target takes them, and `transportFor` reads them. */
+export const TARGET_FLAGS: Flags = {};
+
+/** The help's rows for the forms that are not flags. */
+export const TARGET_FORMS = [['-- COMMAND [ARGS…]', 'start this server and talk to it over stdio; comes last']];
+
+/** The way to the server that the command line names. Nothing starts until it is opened. */
+export function transportFor({ commandLine = [] }: Invocation, onStderr: (text: string) => void): Transport {
+  const [command, ...args] = commandLine;
+  if (!command) throw new UsageError('no server was named; end the line with -- COMMAND [ARGS…]');
+  // Typed at the user's own shell, it gets the environment that it would get there.
+  return spawnServer({ command, args, env: process.env, onStderr, graceMs: 1000 });
+}
+
+/** Connects to the target, does the work, and closes, however the work ends. */
+export async function withClient<T>(
+  invocation: Invocation,
+  work: (client: Client) => Promise<T>,
+  options: Partial<ClientOptions> = {},
+): Promise<T> {
+  const { revision, timeoutMs, signal, trace } = invocation;
+  const log = new ServerLog(trace ? Infinity : OPENING_LINES);
+  let client: Client | undefined;
+  try {
+    client = await connect(transportFor(invocation, log.write), {
+      name: 'baremcp',
+      version: VERSION,
+      revision,
+      timeoutMs,
+      signal,
+      onError: (error) => warn(error.message),
+      ...options,
+      onWire(from, text) {
+        if (trace) err.line(err.paint('dim', `${ARROWS[from]} ${oneLine(text)}`));
+        options.onWire?.(from, text);
+      },
+    });
+    log.flush();
+    return await work(client);
+  } finally {
+    await client?.close();
+    log.flush();
+  }
+}
+
+/** Some servers log pages of complaint about a `server/discover` that they do not know. */
+const OPENING_LINES = 10;
+
+/** A line that never ends is shown in pieces of about this length. */
+const LONGEST_LINE = 8192;
+
+/** Passes a server's stderr on, line by line, marked so that it cannot pass for our own. */
+class ServerLog {
+  #allowance: number;
+  #partial = '';
+
+  constructor(allowance: number) {
+    this.#allowance = allowance;
+  }
+
+  readonly write = (text: string): void => {
+    const lines = (this.#partial + text).split(/\r?\n/);
+    this.#partial = (lines.at(-1) ?? '').length > LONGEST_LINE ? '' : (lines.pop() ?? '');
+    const shown = lines.filter(() => this.#allowance-- > 0);
+    if (shown.length > 0) err.line(shown.map((line) => err.paint('dim', `server: ${oneLine(line)}`)).join('\n'));
+  };
+
+  /** Shows what is held back of the last line, and lifts the allowance. */
+  flush(): void {
+    if (this.#partial) this.write('\n');
+    if (this.#allowance < 0) warn(`left out ${-this.#allowance} more lines of the server's stderr; --trace shows them`);
+    this.#allowance = Infinity;
+  }
+}

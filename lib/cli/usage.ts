@@ -1,0 +1,102 @@
+// Reading the command line, and the help that describes it. Both come from the same tables.
+import { parseArgs } from 'node:util';
+import { messageOf } from '../jsonrpc/errors.ts';
+import { REVISIONS, revisionNamed } from '../protocol/revisions.ts';
+import { type Command, type Flags, type Invocation, UsageError } from './command.ts';
+import { TARGET_FLAGS, TARGET_FORMS } from './target.ts';
+
+const COMMON_FLAGS: Flags = {
+  json: { about: 'print the result as JSON, for scripts' },
+  timeout: { value: 'MS', about: 'how long to wait for each answer (default: 60000)' },
+  revision: { value: 'DATE', about: 'speak only this revision (default: the newest in common)' },
+  trace: { about: 'show every message on stderr' },
+  help: { short: 'h', about: 'show this help' },
+  version: { about: 'show the version' },
+};
+
+type Line = Pick<Invocation, 'operands' | 'flags' | 'commandLine'> & { command?: Command };
+
+/** Flags may stand anywhere before `--`. What follows it belongs to the server. */
+export function parse(argv: string[], commands: readonly Command[]): Line {
+  const end = argv.indexOf('--');
+  const args = end < 0 ? argv : argv.slice(0, end);
+  const commandLine = end < 0 ? undefined : argv.slice(end + 1);
+  // A first, lenient reading finds the command, which decides what flags there are.
+  const everyFlag = Object.assign({}, ...commands.map(flagsOf)) as Flags;
+  const [name] = parseArgs({ args, options: optionsFor(everyFlag), strict: false }).positionals;
+  const command = commands.find((one) => one.name === name);
+  if (name !== undefined && !command) {
+    throw new UsageError(`unknown command "${name}"; choose from ${commands.map((one) => one.name).join(', ')}`);
+  }
+  try {
+    const { values, positionals } = parseArgs({ args, options: optionsFor(flagsOf(command)), allowPositionals: true });
+    return { command, operands: positionals.slice(1), flags: values, commandLine };
+  } catch (error) {
+    // Node goes on to advise putting the word after `--`, which means something else here.
+    throw new UsageError(messageOf(error).replace(/\. To specify a positional.*/s, ''));
+  }
+}
+
+/** Checks all that can be checked before a server is started. */
+export function invocationOf(
+  { operands, flags, commandLine }: Line,
+  command: Command,
+  signal: AbortSignal,
+): Invocation {
+  const [fewest, most] = command.operands;
+  const wrong = (what: string) => new UsageError(`${what}; usage: baremcp ${synopsis(command)}`);
+  if (operands.length < fewest) throw wrong('an argument is missing');
+  if (operands.length > most) {
+    const hint = command.takesTarget && !commandLine ? " (a server's command goes after --)" : '';
+    throw wrong(`unexpected argument "${operands[most]}"${hint}`);
+  }
+  if (commandLine && !command.takesTarget) throw wrong(`${command.name} takes no server`);
+
+  const timeoutMs = flags.timeout === undefined ? undefined : Number(flags.timeout);
+  if (timeoutMs !== undefined && !(timeoutMs > 0)) {
+    throw new UsageError(`--timeout takes milliseconds, a number above 0, not "${String(flags.timeout)}"`);
+  }
+  const revision = revisionNamed(flags.revision)?.name;
+  if (flags.revision !== undefined && !revision) {
+    const known = REVISIONS.map(({ name }) => name).join(', ');
+    throw new UsageError(`unknown revision "${String(flags.revision)}"; choose from ${known}`);
+  }
+  return { operands, flags, commandLine, json: !!flags.json, trace: !!flags.trace, timeoutMs, revision, signal };
+}
+
+/** The help for one command, or for all. */
+export function help(commands: readonly Command[], only?: Command): string {
+  const shown = only ? [only] : commands;
+  const own = Object.assign({}, ...shown.map(({ flags }) => flags)) as Flags;
+  const sections: [string, string[][]][] = [
+    ['Usage', shown.map((command) => [`baremcp ${synopsis(command)}`, command.about])],
+    ['TARGET', only?.takesTarget === false ? [] : [...rowsOf(TARGET_FLAGS), ...TARGET_FORMS]],
+    ['Options', rowsOf({ ...own, ...COMMON_FLAGS })],
+  ];
+  return [
+    'baremcp: talk to a Model Context Protocol server',
+    ...sections.filter(([, rows]) => rows.length > 0).map(([title, rows]) => `${title}:\n${columns(rows)}`),
+    'Exit status: 0 success; 1 the call failed, or the server could not be reached; 2 wrong usage',
+  ].join('\n\n');
+}
+
+const synopsis = ({ name, usage }: Command): string => `${name} ${usage}`.trim();
+
+const flagsOf = (command?: Command): Flags => ({
+  ...COMMON_FLAGS,
+  ...(command?.takesTarget && TARGET_FLAGS),
+  ...command?.flags,
+});
+
+const optionsFor = (flags: Flags) =>
+  Object.fromEntries(
+    Object.entries(flags).map(([name, flag]) => [name, { ...flag, type: flag.value ? 'string' : 'boolean' } as const]),
+  );
+
+const rowsOf = (flags: Flags): string[][] =>
+  Object.entries(flags).map(([name, { value = '', about }]) => [`--${name} ${value}`.trim(), about]);
+
+function columns(rows: string[][]): string {
+  const width = Math.max(...rows.map(([left = '']) => left.length));
+  return rows.map(([left = '', right]) => `  ${left.padEnd(width)}  ${right}`).join('\n');
+}
