@@ -25,6 +25,8 @@ export function readLines(
   };
   // The stream's own decoder keeps a character whole when a chunk ends inside it.
   input.setEncoding('utf8').on('data', (chunk: string) => splitter.push(chunk));
+  // A listener alone does not start a stream that was paused, as by `pauseOnConnect`.
+  input.resume();
   input
     .on('end', end)
     .on('error', end)

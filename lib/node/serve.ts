@@ -27,7 +27,7 @@ export interface Serving {
 export function serveStdio(server: Server, options: ServeOptions & { onClose?: () => unknown } = {}): Serving {
   const { stdin, stdout } = process;
   const serving = serve(server, stdin, stdout, options);
-  stdout.write = ((...args: Parameters<typeof stdout.write>) => process.stderr.write(...args)) as typeof stdout.write;
+  stdout.write = divert as typeof stdout.write;
   void serving.closed.then(options.onClose).then(() => process.exit());
   return serving;
 }
@@ -39,6 +39,15 @@ export function serveStreams(server: Server, input: Readable, output: Writable, 
   const serving = serve(server, input, output, options);
   void serving.closed.then(() => output.end(() => input.destroy()));
   return serving;
+}
+
+/** Stands in for stdout's `write`. It never asks a writer to wait, since no `drain` would come from stdout. */
+function divert(...args: Parameters<typeof process.stderr.write>): boolean {
+  const { stderr } = process;
+  // A host that has closed our stderr must not lose its server to a `console.log`.
+  if (stderr.listenerCount('error') === 0) stderr.on('error', () => {});
+  stderr.write(...args);
+  return true;
 }
 
 function serve(server: Server, input: Readable, output: Writable, options: ServeOptions): Serving {
@@ -89,7 +98,19 @@ function serve(server: Server, input: Readable, output: Writable, options: Serve
   output.on('error', abort).on('close', abort);
 
   const onLine = (line: string) => receive(decode(line, server.options));
-  readLines(input, { maxBytes, onLine, onTooLong: (head) => receive(tooLarge(head, maxBytes)) }, () => {
+  // A line is refused as soon as it is too long. Some clients put the id last: it is then refused again under that
+  // id, or their call would wait for ever.
+  let owesId = false;
+  const onTooLong = (head: string) => {
+    const refusal = tooLarge(head, maxBytes);
+    owesId = refusal.id === undefined && /^\s*{(\s*"jsonrpc":\s*"2.0",)?\s*"(method|params)"/.test(head);
+    receive(refusal);
+  };
+  const onSkipped = (tail: string) => {
+    const refusal = tooLarge(tail, maxBytes);
+    if (owesId && refusal.id !== undefined) receive(refusal);
+  };
+  readLines(input, { maxBytes, onLine, onTooLong, onSkipped }, () => {
     inputOver = true;
     if (backlog.length === 0) windDown();
   });
