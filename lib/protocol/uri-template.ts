@@ -11,7 +11,7 @@ export type TemplateValues<Template extends string> = string extends Template
     : unknown;
 
 type Variables<Names extends string> = Names extends `${infer First},${infer Rest}`
-  ? Variables<First> & Variables<Rest>
+  ? Variables<First> & Partial<Variables<Rest>>
   : Names extends `${infer Name}*`
     ? Record<Name, string[]>
     : Record<Names extends `${infer Name}:${string}` ? Name : Names, string>;
@@ -43,21 +43,32 @@ const OPERATORS: Record<string, [prefix: string, separator: string, named: boole
 export interface UriTemplate {
   names: string[];
   /** The decoded values, or nothing if the URI does not fit. Takes time linear in the URI's length. */
-  match(uri: string): Values | undefined;
+  match: (uri: string) => Values | undefined;
 }
 
 /** Parses a template, and throws a `TypeError` if it is malformed. */
 export function parseTemplate(template: string): UriTemplate {
-  const parts = template.split(/{([^{}]*)}/).map((text, index) => {
-    const part = index % 2 === 1 ? parseExpression(text) : /[{}]/.test(text) ? undefined : text;
+  // Named values may come in any order, so `{?a}{&b}` is read as one expression, `{?a,b}`.
+  const joined = template.replace(/(?<={[?&][^{}]*)}{&|(?<={;[^{}]*)}{;/g, ',');
+  const parts = joined.split(/{([^{}]*)}/).map((text, index) => {
+    const part = index % 2 === 1 ? parseExpression(text) : /[{}]/.test(text) ? undefined : normalize(text);
     if (part === undefined) throw new TypeError(`Invalid URI template ${template}: cannot read "${text}"`);
     return part;
   });
   return {
     names: parts.flatMap((part) => (typeof part === 'string' ? [] : part.variables.map(({ name }) => name))),
-    match: (uri) => (uri.startsWith(parts[0] as string) ? match(parts, uri) : undefined),
+    match(uri) {
+      const normal = normalize(uri);
+      return normal.startsWith(parts[0] as string) ? match(parts, normal) : undefined;
+    },
   };
 }
+
+/** Expansion encodes the literal text too, so `é`, `%c3%a9` and `%C3%A9` must all compare equal. */
+const normalize = (text: string): string =>
+  text.replace(/%[\da-fA-F]{2}|[^!-~\p{Cs}]+/gu, (found) =>
+    found[0] === '%' ? found.toUpperCase() : encodeURI(found),
+  );
 
 function parseExpression(text: string): Expression | undefined {
   const operator = /^[+#./;?&]/.exec(text)?.[0] ?? '';
@@ -122,7 +133,9 @@ function valuesOf(
     return variables.flatMap(({ name, exploded }, index): [string, string | string[]][] => {
       const last = index === variables.length - 1;
       const own = named
-        ? pieces.filter((piece) => `${piece}=`.startsWith(`${name}=`)).map((piece) => piece.slice(name.length + 1))
+        ? pieces
+            .filter((piece) => `${piece}=`.startsWith(`${normalize(name)}=`))
+            .map((piece) => piece.slice(name.length + 1))
         : pieces.slice(index, last ? undefined : index + 1);
       if (own.length === 0) return [];
       return [[name, exploded ? own.map(decodeURIComponent) : decodeURIComponent(own.join(named ? ',' : separator))]];

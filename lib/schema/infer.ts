@@ -58,8 +58,12 @@ type Typed<Type, S, Filled> = Type extends keyof Scalars
     : Type extends 'object'
       ? S extends { properties: infer Properties }
         ? Members<Properties, Present<S, Properties, Filled>, Filled>
-        : Record<string, S extends { additionalProperties: infer Value } ? Literal<Value, Filled> : unknown>
+        : Record<string, Additional<S, Filled>>
       : unknown;
+
+type Additional<S, Filled> = S extends { additionalProperties: infer Value; patternProperties?: undefined }
+  ? Literal<Value, Filled>
+  : unknown;
 
 type Present<S, Properties, Filled> =
   | (S extends { required: readonly (infer Name)[] } ? (string extends Name ? never : Name) : never)
