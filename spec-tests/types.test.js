@@ -1,0 +1,17 @@
+// The types that users get: support/inferred.ts is compiled against the built declarations, with and without Node's.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { spawnSync } from 'node:child_process';
+
+for (const types of ['node', '']) {
+  test(`arguments are inferred from their definitions, with ${types ? "Node's" : 'no ambient'} types`, () => {
+    const flags = '--ignoreConfig --noEmit --strict --module nodenext --target es2022 --lib es2022'.split(' ');
+    const ambient = types ? ['--types', types, '--skipLibCheck'] : [];
+    const args = ['node_modules/typescript/bin/tsc', ...flags, ...ambient, 'spec-tests/support/inferred.ts'];
+    const { status, stdout } = spawnSync(process.execPath, args, {
+      cwd: new URL('..', import.meta.url),
+      encoding: 'utf8',
+    });
+    assert.deepEqual({ status, stdout }, { status: 0, stdout: '' });
+  });
+}
