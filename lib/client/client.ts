@@ -50,7 +50,7 @@ export class Client {
   constructor(link: Link, agreement: Agreement) {
     this.#link = link;
     this.#agreement = agreement;
-    this.closed = new Promise((resolve) => (link.onClosed = resolve));
+    this.closed = link.whenClosed();
   }
 
   /** The revision in use. */

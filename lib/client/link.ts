@@ -20,7 +20,7 @@ import {
   type Request,
   tooLarge,
 } from '../jsonrpc/messages.ts';
-import { Pending } from '../jsonrpc/pending.ts';
+import { Pending, remoteError } from '../jsonrpc/pending.ts';
 import type { MaybePromise } from '../jsonrpc/platform.ts';
 import type { Revision } from '../protocol/revisions.ts';
 import type { Progress, Tool } from '../protocol/types.ts';
@@ -45,7 +45,7 @@ export class Link {
   revision?: Revision;
   /** What each request carries in `_meta`, on a revision with no handshake. */
   envelope?: JsonObject;
-  onClosed?: (error: Error) => void;
+  #onClosed?: (error: Error) => void;
   #errorFor?: (method?: string) => Error;
   #receiver?: Receiver;
   readonly #progress = new Map<unknown, (progress: Progress) => void>();
@@ -62,6 +62,11 @@ export class Link {
 
   get isClosed(): boolean {
     return this.#errorFor !== undefined;
+  }
+
+  /** Resolves to the reason for the end, which may have come already. Has one caller, once negotiation is over. */
+  whenClosed(): Promise<Error> {
+    return new Promise((resolve) => (this.#errorFor ? resolve(this.#errorFor()) : (this.#onClosed = resolve)));
   }
 
   async open(): Promise<void> {
@@ -88,7 +93,7 @@ export class Link {
     this.#errorFor = errorFor;
     this.pending.failAll(errorFor);
     for (const id of this.#answering.keys()) this.#stopAnswering(id);
-    this.onClosed?.(errorFor());
+    this.#onClosed?.(errorFor());
   }
 
   async close(): Promise<void> {
@@ -99,7 +104,8 @@ export class Link {
   request(method: string, given: JsonObject | undefined, options: SendOptions): Promise<JsonObject> {
     const { maxInFlight = 20_000 } = this.options;
     if (this.#errorFor) return Promise.reject(this.#errorFor());
-    if (this.pending.size >= maxInFlight)
+    // An unanswered probe must not keep `initialize` out.
+    if (this.pending.size >= maxInFlight && method !== 'initialize')
       return Promise.reject(new LimitError(`more requests than maxInFlight (${maxInFlight})`));
     const { signal, meta, onProgress, tool, timeoutMs = this.options.timeoutMs ?? 60_000 } = options;
     let progressToken: number | undefined;
@@ -181,13 +187,7 @@ export class Link {
       this.#reportNoise(text, 'On this revision a server sends no requests');
     } else if (message.kind === 'response') {
       if (message.id !== undefined) this.pending.settle(message);
-      else
-        this.report(
-          Object.assign(
-            new RpcError(message.error?.code ?? 0, `the server could not read a message: ${message.error?.message}`),
-            { remote: true },
-          ),
-        );
+      else if (message.error) this.report(remoteError(message.error, 'the server could not read a message: '));
     } else if (
       message.meant !== 'request' &&
       this.#isAwaited(message.id) &&
@@ -245,8 +245,9 @@ export class Link {
   #tooLarge(excerpt: string, maxBytes: number): void {
     const { id } = tooLarge(excerpt, maxBytes);
     const error = new LimitError(`the server sent a message larger than maxMessageBytes (${maxBytes})`);
-    if (this.#isAwaited(id)) this.pending.fail(id, error);
-    else if (id === undefined) this.report(error);
+    // The server numbers its own requests, so the id of one says nothing about our calls.
+    if (id === undefined || /^[^{]*{[^{]*"method"\s*:/.test(excerpt.slice(0, 200))) this.report(error);
+    else this.pending.fail(id, error);
   }
 
   #isAwaited(id: unknown): id is Id {

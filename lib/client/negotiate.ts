@@ -2,6 +2,7 @@
 // that with any error, with silence or by dying, and each of those leads to `initialize`.
 import { ProtocolError, RpcError } from '../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
+import { LONGEST_TIMER_MS } from '../jsonrpc/pending.ts';
 import {
   HEADER_MISMATCH,
   META_CAPABILITIES,
@@ -28,17 +29,18 @@ export interface Agreement {
 }
 
 export async function negotiate(link: Link): Promise<Agreement> {
-  const { revision: pin, probeMs = 3000 } = link.options;
+  const { revision: pin, probeMs = 3000, signal } = link.options;
   const pinned = revisionNamed(pin);
   if (pin !== undefined && !pinned) {
     throw new TypeError(`Unknown revision ${pin}; choose from ${REVISIONS.map(({ name }) => name).join(', ')}`);
   }
+  if (signal?.aborted) throw signal.reason;
   await link.open();
   if (pinned?.handshake) return handshake(link, pinned);
 
   let probeId = 0;
   const probe = discover(link, pinned ?? NEWEST, (id) => (probeId = id));
-  if (pinned) return orRefuse(await probe, pinned);
+  if (pinned) return orRefuse(await probe.catch((error: unknown) => explainPin(error, pinned)), pinned);
 
   let outcome: Agreement | unknown[] | undefined;
   try {
@@ -129,6 +131,15 @@ function suggestsHandshake(error: unknown): boolean {
   return (error as { final?: boolean } | undefined)?.final !== true;
 }
 
+/** "Method not found" alone would not tell the user that the pin is the cause. */
+function explainPin(cause: unknown, { name }: Revision): never {
+  if (!(cause instanceof RpcError) || !suggestsHandshake(cause)) throw cause;
+  throw new ProtocolError(
+    `this client is pinned to ${name}, but the server refuses server/discover: ${cause.message}`,
+    { cause },
+  );
+}
+
 function orRefuse(outcome: Agreement | unknown[], wanted: Revision): Agreement {
   if (!Array.isArray(outcome)) return outcome;
   throw new ProtocolError(`the server refuses ${wanted.name}, and offers only ${JSON.stringify(outcome)}`);
@@ -137,7 +148,7 @@ function orRefuse(outcome: Agreement | unknown[], wanted: Revision): Agreement {
 /** Resolves to nothing after `ms`, and leaves `work` running. */
 function within<T>({ transport: { timers } }: Link, ms: number, work: Promise<T>): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
-    const timer = timers?.setTimeout(() => resolve(undefined), ms);
+    const timer = timers?.setTimeout(() => resolve(undefined), Math.min(ms, LONGEST_TIMER_MS));
     void work.then(resolve, reject).finally(() => timers?.clearTimeout(timer as never));
   });
 }

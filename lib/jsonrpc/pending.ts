@@ -1,6 +1,6 @@
 // Id correlation: the requests that we sent and that await an answer. Answers come in any order, and race with
 // timeouts, aborts and the end of the connection. Whichever is first settles the call; the rest find nothing.
-import { ProtocolError, RpcError, TimeoutError } from './errors.ts';
+import { type ErrorObject, ProtocolError, RpcError, TimeoutError } from './errors.ts';
 import type { Id, Invalid, JsonObject, Response } from './messages.ts';
 import type { Signal, Timers } from './platform.ts';
 
@@ -25,7 +25,7 @@ interface Waiting {
 }
 
 /** Timers overflow past this, and fire at once. */
-const LONGEST_TIMER_MS = 2_147_483_647;
+export const LONGEST_TIMER_MS = 2_147_483_647;
 
 export class Pending {
   readonly #waiting = new Map<Id, Waiting>();
@@ -73,10 +73,8 @@ export class Pending {
     if (!waiting) return;
     if (response.kind === 'invalid') {
       waiting.reject(new ProtocolError(`unusable answer to ${waiting.expectation.method}. ${response.error.message}`));
-    } else if (response.error) {
-      const { code, message, data } = response.error;
-      waiting.reject(Object.assign(new RpcError(code, message, data), { remote: true }));
-    } else waiting.resolve(response.result ?? {});
+    } else if (response.error) waiting.reject(remoteError(response.error));
+    else waiting.resolve(response.result ?? {});
   }
 
   /** Stops waiting for an answer that may still come. */
@@ -111,11 +109,11 @@ export class Pending {
   }
 
   #startClock(id: number, waiting: Waiting): void {
+    waiting.since = Date.now();
     if (waiting.remainingMs > LONGEST_TIMER_MS) return;
     const { method, timeoutMs } = waiting.expectation;
     const expire = () =>
       this.abandon(id, new TimeoutError(`no answer to ${method} within ${timeoutMs} ms (timeoutMs)`));
-    waiting.since = Date.now();
     waiting.timer = this.#timers?.setTimeout(expire, Math.max(0, waiting.remainingMs));
   }
 
@@ -128,3 +126,7 @@ export class Pending {
     return waiting;
   }
 }
+
+/** The error that a peer sent, ready to throw. */
+export const remoteError = ({ code, message, data }: ErrorObject, prefix = ''): RpcError =>
+  Object.assign(new RpcError(code, prefix + message, data), { remote: true });

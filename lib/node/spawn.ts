@@ -72,7 +72,11 @@ function watch(
   // Always drained: a server whose stderr is full would block.
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
     stderr = (stderr + text).slice(-STDERR_KEPT);
-    onStderr?.(text);
+    try {
+      onStderr?.(text);
+    } catch (error) {
+      receiver.report(error as Error);
+    }
   });
   // A broken pipe means an exit, which is reported with more to say.
   child.stdin.on('error', () => {});

@@ -2,6 +2,7 @@
 import type { Readable, Writable } from 'node:stream';
 import type { Receiver, Transport } from '../client/transport.ts';
 import { ClosedError, LimitError } from '../jsonrpc/errors.ts';
+import { tooLarge } from '../jsonrpc/messages.ts';
 import type { Server } from '../server/server.ts';
 import { serveText, type TextConnection } from '../server/text.ts';
 import { LineWriter, type QueueLimit, readLines } from './lines.ts';
@@ -20,16 +21,21 @@ export function streamTransport(input: Readable, output: Writable, options: Queu
       };
       output.on('error', end);
       feed(input, receiver, end);
+      // A stream that is over already will not say so again.
+      if (!input.readable) end(input.errored ?? undefined);
     },
     send: ({ text }) => sendLine(writer, text),
-    close() {
+    async close() {
       writer.flush();
-      // A peer that has stopped reading must not keep this side open.
-      const timer = setTimeout(() => output.destroy(), 2000).unref();
-      output.end(() => {
-        clearTimeout(timer);
-        input.destroy();
+      let timer: NodeJS.Timeout | undefined;
+      await new Promise((resolve) => {
+        // A peer that has stopped reading must not keep this side open.
+        timer = setTimeout(resolve, 2000);
+        output.end(() => resolve(undefined));
       });
+      clearTimeout(timer);
+      if (!output.writableFinished) output.destroy();
+      input.destroy();
     },
   };
 }
@@ -58,7 +64,9 @@ export function feed(input: Readable, receiver: Receiver, onEnd: (error?: Error)
       onLine: (line) => receiver.receive(line),
       onTooLong: (start) => receiver.tooLarge((head = start)),
       // Some servers put the id last, so the call that it answers may be known only now.
-      onSkipped: (tail) => receiver.tooLarge(head + tail),
+      onSkipped: (tail) => {
+        if (tooLarge(tail, 0).id !== undefined) receiver.tooLarge(head + tail);
+      },
     },
     onEnd,
   );

@@ -18,7 +18,9 @@ export function windowsCommand(
   exists: (file: string) => boolean = existsSync,
 ): CommandLine {
   const variable = (name: string) => Object.entries(env).findLast(([key]) => key.toUpperCase() === name)?.[1];
-  const folders = /[\\/]/.test(command) ? [cwd] : (variable('PATH') ?? '').split(';').filter(Boolean);
+  const folders = /[\\/]/.test(command)
+    ? [cwd]
+    : (variable('PATH') ?? '').replaceAll('"', '').split(';').filter(Boolean);
   const endings = /\.(com|exe|bat|cmd)$/i.test(command) ? [''] : ['.com', '.exe', '.bat', '.cmd'];
   const file = folders
     .flatMap((folder) => endings.map((ending) => win32.resolve(folder, command + ending)))
