@@ -94,7 +94,7 @@ test('a server that does not read gets no more than maxQueuedBytes, and cannot h
   const { client, input, output } = await overStreams({}, { maxQueuedBytes: 100_000 });
   await client.notify('big', { text: 'x'.repeat(200_000) });
   await assert.rejects(client.ping(), { name: 'LimitError', message: /maxQueuedBytes/ });
-  t.mock.method(globalThis, 'setTimeout', (callback) => void setImmediate(callback));
+  t.mock.method(globalThis, 'setTimeout', (callback) => queueMicrotask(callback));
   await client.close();
   assert.ok(input.destroyed && output.destroyed);
 });

@@ -94,7 +94,8 @@ test('output is checked against its schema, and a bad schema costs that tool alo
   assert.deepEqual(await client.callTool('draft7', bad), { content: [], ...bad });
 });
 
-for (const [call, method, answer, expected] of [
+/** @type {[string, string, object, object][]} */
+const badAnswers = [
   [
     'callTool',
     'tools/call',
@@ -108,7 +109,8 @@ for (const [call, method, answer, expected] of [
   ['readResource', 'resources/read', { result: { contents: [null] } }, /"contents"/],
   ['getPrompt', 'prompts/get', { result: {} }, /"messages"/],
   ['listPrompts', 'prompts/list', { result: {} }, /no array in "prompts"/],
-]) {
+];
+for (const [call, method, answer, expected] of badAnswers) {
   test(`${call} rejects on the answer ${JSON.stringify(answer)}`, async () => {
     const { client } = await connected({ [method]: answer });
     await assert.rejects(client[call]('x'), expected);

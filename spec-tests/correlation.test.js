@@ -25,7 +25,7 @@ test('any order of answers, cancels, timeouts and closes settles each call exact
     const start = () => {
       const [controller, timeoutMs] = [new AbortController(), 1 + below(40)];
       const outcome = client.request('work', {}, { signal: controller.signal, timeoutMs }).then(
-        ({ to }) => `result ${to}`,
+        ({ to }) => `result ${Number(to)}`,
         ({ name }) => name,
       );
       calls.push({
@@ -58,7 +58,7 @@ test('any order of answers, cancels, timeouts and closes settles each call exact
     start();
     for (let step = 0; step < 40; step++) {
       const pause = events[below(events.length)](calls[below(calls.length)]);
-      if (pause) await pause;
+      if (pause instanceof Promise) await pause;
     }
     close();
     await turn();

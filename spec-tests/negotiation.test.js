@@ -44,7 +44,8 @@ test('with no handshake, each request carries the version, the capabilities and 
   });
 });
 
-for (const [what, answer, revision = '2025-11-25'] of [
+/** @type {[string, object, string?][]} */
+const fallbacks = [
   ...[-32601, -32602, -32600, -32603, -32000, -32002, 0].map((code) => [`the error ${code}`, refusal(code)]),
   ['an empty result', { result: {} }],
   ['a malformed answer', { result: null }],
@@ -54,7 +55,8 @@ for (const [what, answer, revision = '2025-11-25'] of [
     refusal(-32022, { supported: ['2024-11-05', '2025-06-18', '2099-01-01'] }),
     '2025-06-18',
   ],
-]) {
+];
+for (const [what, answer, revision = '2025-11-25'] of fallbacks) {
   test(`a probe that draws ${what} leads to initialize on ${revision}`, async () => {
     const server = scripted({ 'server/discover': answer, initialize: initialized, ping: { result: {} } });
     const client = await server.connect();
@@ -90,11 +92,13 @@ test('a probeMs of Infinity waits for the answer', async () => {
 });
 
 const accepted = initialized({ protocolVersion: '2025-11-25' });
-for (const [era, toProbe, toInitialize, revision] of [
+/** @type {[string, object, object, string][]} */
+const slowStarters = [
   ['the handshake era', refusal(-32601), accepted, '2025-11-25'],
   ['the stateless era', discovered, refusal(-32601), MODERN],
   ['both eras', discovered, accepted, '2025-11-25'],
-]) {
+];
+for (const [era, toProbe, toInitialize, revision] of slowStarters) {
   for (const order of ['in order', 'out of order']) {
     test(`a slow starter of ${era} connects when it answers ${order}`, async () => {
       const server = scripted({ own: { result: {} } });
@@ -119,13 +123,15 @@ for (const [era, toProbe, toInitialize, revision] of [
 const fail = () => {
   throw Object.assign(new Error('unauthorized'), { final: true });
 };
-for (const [what, answer, expected, probes = 1] of [
+/** @type {[string, object, object, number?][]} */
+const deadEnds = [
   ['-32022 with no version in common', refusal(-32022, { supported: ['2099-01-01'] }), /offers only \["2099-01-01"\]/],
   ['-32022 that twice lists the refused version', refusal(-32022, { supported: [MODERN] }), /refuses 2026-07-28/, 2],
   ['-32020', refusal(-32020), { code: -32020 }],
   ['-32021', refusal(-32021), { code: -32021 }],
   ['a final error of the transport', fail, /unauthorized/],
-]) {
+];
+for (const [what, answer, expected, probes = 1] of deadEnds) {
   test(`${what} fails with no fallback`, async () => {
     const server = scripted({ 'server/discover': answer, initialize: initialized });
     await assert.rejects(server.connect(), expected);
