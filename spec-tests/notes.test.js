@@ -52,7 +52,8 @@ test('notes are added, found in any case, read, reviewed and deleted, in the ord
   assert.match((await client.getPrompt('weekly_review')).messages[0].content.text, /\n1\. Demo on Friday$/);
 });
 
-for (const [what, content, notes] of [
+/** @type {[string, string, string[]][]} */
+const TYPED = [
   ['a byte order mark', '\uFEFFone\ntwo\n', ['one', 'two']],
   ['CRLF', 'one\r\n\tmore\r\ntwo\r\n', ['one\nmore', 'two']],
   ['CR', 'one\rtwo\r', ['one', 'two']],
@@ -61,7 +62,9 @@ for (const [what, content, notes] of [
   ['backslashes', 'C:\\new\\table\\\n\\\\host\\n', ['C:\\new\\table\\', '\\\\host\\n']],
   ['a tab stripped from an empty line', 'one\n\n\tmore\n', ['one\n\nmore']],
   ['only its header', `\uFEFF${HEADER}`, []],
-]) {
+];
+
+for (const [what, content, notes] of TYPED) {
   test(`a file with ${what} reads as typed, before and after a change`, async () => {
     const file = new NotesFile(fileWith(content));
     assert.deepEqual(await file.list(), notes);
