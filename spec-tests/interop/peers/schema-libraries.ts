@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { createServer, tool } from '../../../dist/server/index.js';
 
 /** Compiles only when given `true` for two types that are the same, so `any` does not pass. */
-const same = <A, B>(_: (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false) => {};
+const same = <A, B>(proof: (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false) => proof;
 
 const zod = {
   input: z.object({ word: z.string().transform((word) => word.length), times: z.number().max(10).default(2) }),
