@@ -1,6 +1,8 @@
 // Turns a schema into a tree of closures, once, and refuses a bad one there and then. This file knows dialects,
-// identifiers and references; keywords.ts knows the rest.
-import { applicators, assertions, type Context } from './keywords.ts';
+// identifiers and references; the two tables of keywords know the rest.
+import { applicators } from './applicators.ts';
+import { assertions } from './assertions.ts';
+import type { Context } from './keyword.ts';
 import { has, isMembers, type Members, type Node, Run } from './run.ts';
 
 /** A JSON Schema: an object, or `true` or `false`. */

@@ -99,7 +99,7 @@ export class Run {
     return false;
   }
 
-  /** Counts work. A large value earns more steps, so that only work out of proportion to it is refused. */
+  /** Counts work; reading a whole string or object costs steps too. A large value earns more steps, so that only work out of proportion to it is refused. */
   spend(steps: number): void {
     this.#steps -= steps;
     if (this.#steps >= 0) return;

@@ -1,0 +1,79 @@
+// What a keyword is, and what assertions and applicators share: reading an argument, and wording a failure.
+import { all, type Check, clip, has, isMembers, type Key, type Members, type Node, type Run } from './run.ts';
+
+/** What a keyword can ask of the compiler. */
+export interface Context {
+  /** The schema that holds the keyword, for its siblings. */
+  schema: Members;
+  draft7: boolean;
+  compile(schema: unknown, key?: Key): Node;
+  /** Refuses the schema unless the keyword's argument is as it must be. */
+  expect(condition: unknown, what: string): asserts condition;
+}
+
+export type Keyword = (argument: unknown, context: Context) => Check | undefined;
+
+export function requires(names: string[], problem: string): Check {
+  return (value, run) => !isMembers(value) || all(names, (name) => has(value, name) || run.fail(problem, name));
+}
+
+/** A property that brings a list of required names, or a schema, with it. `dependencies` takes either. */
+export function dependents(argument: unknown, context: Context, byName?: boolean): Check {
+  const checks = entriesIn(argument, context).map(([name, dependent]): [string, Check] => {
+    if (byName ?? Array.isArray(dependent)) {
+      return [name, requires(namesIn(dependent, context), `is required with ${name}`)];
+    }
+    const node = context.compile(dependent, name);
+    return [name, (value, run, seen) => run.apply(node, value, seen)];
+  });
+  return (value, run, seen) =>
+    !isMembers(value) || all(checks, ([name, check]) => !has(value, name) || check(value, run, seen));
+}
+
+export function countIn(argument: unknown, context: Context): number {
+  context.expect(Number.isInteger(argument) && (argument as number) >= 0, 'an integer of at least 0');
+  return argument as number;
+}
+
+export function namesIn(argument: unknown, context: Context): string[] {
+  context.expect(Array.isArray(argument) && argument.every((name) => typeof name === 'string'), 'an array of strings');
+  return argument;
+}
+
+export function entriesIn(argument: unknown, context: Context): [string, unknown][] {
+  context.expect(isMembers(argument), 'an object');
+  return Object.entries(argument);
+}
+
+/** A repeated group that holds one repeated atom and nothing mandatory beside it, as in `(a+)+` or `(\w+\s?)*`. */
+const EXPONENTIAL = /(^|[^\\])\((\?:)?(\\.|\[[^\]]*]|[^\\()[])[+*]((\\.|\[[^\]]*]|[^\\()[])[?*])*\)[+*]/;
+
+export function patternIn(source: unknown, context: Context): RegExp {
+  context.expect(typeof source === 'string', 'a string');
+  context.expect(!EXPONENTIAL.test(source), 'free of nested repeats like (a+)+');
+  // Patterns in the wild hold escapes such as \_ that the Unicode flag forbids.
+  for (const flags of ['u', '']) {
+    try {
+      return new RegExp(source, flags);
+    } catch {}
+  }
+  context.expect(false, 'a regular expression');
+}
+
+export function matches(pattern: RegExp, text: string, run: Run): boolean {
+  run.spend(1 + (text.length >> 4));
+  return pattern.test(text);
+}
+
+export const countItems = (value: unknown): number | undefined => (Array.isArray(value) ? value.length : undefined);
+
+export function mustBe(run: Run, wanted: string, value: unknown): false {
+  const got = isMembers(value)
+    ? 'an object'
+    : Array.isArray(value)
+      ? 'an array'
+      : typeof value === 'string'
+        ? JSON.stringify(clip(value))
+        : String(value);
+  return run.fail(`must be ${wanted}, got ${got}`);
+}
