@@ -1,0 +1,144 @@
+// What ties messages together: which exchange each belongs to, and the names (ids, progress tokens, cursors and
+// request state) that a live peer may choose otherwise than the recorded one did.
+import { isId, isObject } from '../jsonrpc/messages.ts';
+import { META_SUBSCRIPTION } from '../protocol/revisions.ts';
+import { entryOf, isTooDeep, member } from './difference.ts';
+import type { Side, TranscriptEvent } from './transcript.ts';
+
+/** One recorded message: a whole event, or one member of a batch. */
+export interface Step {
+  event: TranscriptEvent;
+  /** Where it stands in the event's message. */
+  pointer: string;
+  value: unknown;
+  exchange: Exchange;
+  /** Whether it has been sent, has come, or can no longer come. */
+  done: boolean;
+}
+
+/** A request with its progress, cancellation and answer; or a message that stands alone. */
+export interface Exchange {
+  steps: Step[];
+  /** No step before this index is still to be done. */
+  next: number;
+  /** What the live peer chose, if it opened the exchange. */
+  id?: unknown;
+  token?: unknown;
+}
+
+/** Splits each event into steps, and sorts those into exchanges. */
+export function stepsOf(events: readonly TranscriptEvent[], peer: Side): Step[][] {
+  const directory = new Directory();
+  return events.map((event) => {
+    const { from, raw, message } = event;
+    // A raw line of ours may be a request all the same. One of the peer's is known by its text alone.
+    const whole = raw === undefined ? message : from === peer ? undefined : parse(raw);
+    return membersOf(whole).map((value, index) => {
+      const exchange = directory.find(value, from) ?? { steps: [], next: 0 };
+      const step = { event, pointer: isBatch(whole) ? `/${index}` : '', value, exchange, done: false };
+      directory.open(value, from, exchange);
+      exchange.steps.push(step);
+      return step;
+    });
+  });
+}
+
+/** Finds an exchange from the names in a message. Each side has ids of its own, and `1` is not `"1"`. */
+export class Directory {
+  readonly #exchanges = new Map<string, Exchange>();
+
+  /** Notes the names that a request brings in. A name that is used again means the newer request. */
+  open(message: unknown, from: Side, exchange: Exchange): void {
+    if (!isRequest(message)) return;
+    const names = { id: at(message, ID), token: at(message, TOKEN), method: member(message, 'method') };
+    for (const [kind, name] of Object.entries(names)) {
+      if (isId(name)) this.#exchanges.set(JSON.stringify([from, kind, name]), exchange);
+    }
+  }
+
+  find(message: unknown, from: Side): Exchange | undefined {
+    const other = from === 'client' ? 'server' : 'client';
+    const get = (side: Side, kind: string, name: unknown) => this.#exchanges.get(JSON.stringify([side, kind, name]));
+    const method = member(message, 'method');
+    if (isRequest(message)) return undefined;
+    if (method === undefined) return get(other, 'id', at(message, ID));
+    if (method === 'notifications/progress') return get(other, 'token', at(message, PROGRESS));
+    if (method === 'notifications/initialized') return get(from, 'method', 'initialize');
+    const subscription = get('client', 'id', at(message, SUBSCRIPTION));
+    if (subscription || method !== 'notifications/cancelled') return subscription;
+    // A side cancels its own requests, but a server also ends a client's subscription this way.
+    return get(from, 'id', at(message, CANCELLED)) ?? get(other, 'id', at(message, CANCELLED));
+  }
+}
+
+/** The live names for recorded ones. */
+export class Bindings {
+  readonly #opaque = new Map<string, Map<unknown, unknown>>();
+
+  /** Takes the names that the peer chose in `live`, which is its version of `step`. */
+  learn({ value, exchange }: Step, live: unknown): void {
+    if (isRequest(value)) {
+      if (isId(at(live, ID))) exchange.id = at(live, ID);
+      if (isId(at(live, TOKEN))) exchange.token = at(live, TOKEN);
+    }
+    for (const [given] of OPAQUE) {
+      const name = at(live, ['result', given]);
+      if (typeof name === 'string')
+        entryOf(this.#opaque, given, () => new Map()).set(at(value, ['result', given]), name);
+    }
+  }
+
+  /** The recorded message under the live names. */
+  apply({ value, exchange }: Step, isPeers: boolean): unknown {
+    const method = member(value, 'method');
+    let bound = value;
+    for (const path of [ID, SUBSCRIPTION, SUBSCRIPTION_END]) bound = put(bound, path, exchange.id);
+    if (method === 'notifications/cancelled') bound = put(bound, CANCELLED, exchange.id);
+    bound = put(bound, method === 'notifications/progress' ? PROGRESS : TOKEN, exchange.token);
+    for (const [given, returned] of OPAQUE) {
+      const path = isPeers ? ['result', given] : ['params', returned];
+      bound = put(bound, path, this.#opaque.get(given)?.get(at(bound, path)));
+    }
+    return bound;
+  }
+}
+
+const ID = ['id'];
+const TOKEN = ['params', '_meta', 'progressToken'];
+const PROGRESS = ['params', 'progressToken'];
+const CANCELLED = ['params', 'requestId'];
+const SUBSCRIPTION = ['params', '_meta', META_SUBSCRIPTION];
+const SUBSCRIPTION_END = ['result', '_meta', META_SUBSCRIPTION];
+
+/** Strings that a result gives out, each with the parameter in which it comes back. */
+const OPAQUE = [
+  ['nextCursor', 'cursor'],
+  ['requestState', 'requestState'],
+] as const;
+
+/** The value of a text, or nothing if it is not JSON of a usable depth. */
+export function parse(text: string): unknown {
+  try {
+    const value: unknown = JSON.parse(text.trim());
+    return isTooDeep(value) ? undefined : value;
+  } catch {
+    return undefined;
+  }
+}
+
+export const isBatch = (value: unknown): value is unknown[] => Array.isArray(value) && value.length > 0;
+
+export const membersOf = (value: unknown): unknown[] => (isBatch(value) ? value : [value]);
+
+/** Broken requests count, since they too are answered under their id. */
+export const isRequest = (value: unknown): boolean =>
+  isObject(value) && 'id' in value && ('method' in value || !('result' in value || 'error' in value));
+
+const at = (value: unknown, path: readonly string[]): unknown => path.reduce(member, value);
+
+/** A copy with another name at `path`, if it has one there. */
+function put(value: unknown, [key, ...rest]: readonly string[], name: unknown): unknown {
+  if (name === undefined || value === undefined) return value;
+  if (key === undefined) return name;
+  return isObject(value) && key in value ? { ...value, [key]: put(value[key], rest, name) } : value;
+}

@@ -1,0 +1,145 @@
+// Pairing each message of a live peer with its recorded step. Order is strict within an exchange and free between
+// exchanges, so a message is looked up, by the names in it or else by its content, and never searched for.
+import { changes, type Difference, entryOf, fingerprint, Mask, member } from './difference.ts';
+import { Bindings, Directory, type Exchange, isBatch, isRequest, membersOf, parse, type Step } from './exchanges.ts';
+import type { Side, TranscriptEvent } from './transcript.ts';
+
+export class Matcher {
+  readonly differences: Difference[] = [];
+  /** The peer's steps that have come, in the order that they did. */
+  readonly arrived: Step[] = [];
+  /** The line that the replay has reached. */
+  line = 1;
+  readonly #peer: Side;
+  readonly #live = new Directory();
+  readonly #bindings = new Bindings();
+  /** The peer's steps that open an exchange, under each key that can find them, the earliest last. */
+  readonly #openers = new Map<string, Step[]>();
+  /** For each sort of opener, what cannot serve to tell one from another. */
+  readonly #blind = new Map<string, Mask>();
+  readonly #masks = new Map<Step, Mask>();
+  /** The live line in which the members of a recorded batch came. */
+  readonly #carriers = new Map<TranscriptEvent, unknown>();
+
+  constructor(lines: readonly Step[][], peer: Side) {
+    this.#peer = peer;
+    const theirs = lines.filter(([first]) => first?.event.from === peer);
+    for (const steps of theirs) this.#spreadIgnored(steps);
+    for (const step of theirs.flat().reverse()) {
+      if (step.exchange.steps[0] !== step) continue;
+      const keys = step.event.raw === undefined ? this.#keysOf(step.value) : [`raw ${step.event.raw.trim()}`];
+      for (const key of keys) entryOf(this.#openers, key, () => []).push(step);
+    }
+  }
+
+  /** Marks one of our lines as sent, and returns its text. */
+  emit(event: TranscriptEvent, steps: readonly Step[]): string {
+    const values = steps.map((step) => {
+      const value = this.#bindings.apply(step, false);
+      step.done = true;
+      this.#live.open(value, event.from, step.exchange);
+      return value;
+    });
+    return event.raw ?? JSON.stringify(isBatch(event.message) ? values : values[0]);
+  }
+
+  /** Takes one line from the peer. */
+  receive(text: string): void {
+    const raw = this.#takeOpener(`raw ${text.trim()}`);
+    if (raw) return this.#tick(raw);
+    const whole = parse(text);
+    if (whole === undefined) return this.#report('unexpected', undefined, text);
+    let first: TranscriptEvent | undefined;
+    for (const value of membersOf(whole)) {
+      const step = this.#stepFor(value);
+      if (!step) continue;
+      const { event } = step;
+      const carrier: unknown = this.#carriers.get(event) ?? whole;
+      const together = (first ??= event) === event && carrier === whole;
+      this.#carriers.set(event, carrier);
+      if (!together || isBatch(whole) !== isBatch(event.message)) this.#report('regrouped', step, value);
+      this.#compare(step, value);
+    }
+  }
+
+  /** Gives up on a step of the peer's. */
+  miss(step: Step): void {
+    step.done = true;
+    this.#report('missing', step);
+  }
+
+  #stepFor(value: unknown): Step | undefined {
+    const exchange = this.#live.find(value, this.#peer);
+    if (exchange) return this.#nextIn(exchange, value);
+    for (const key of this.#keysOf(value)) {
+      const step = this.#takeOpener(key);
+      if (step) return step;
+    }
+    return void this.#report('unexpected', undefined, value);
+  }
+
+  #nextIn(exchange: Exchange, value: unknown): Step | undefined {
+    const method = member(value, 'method');
+    for (let step; (step = exchange.steps[exchange.next]); exchange.next++) {
+      if (step.done) continue;
+      if (step.event.from !== this.#peer) return void this.#report('early', step, value);
+      if (member(step.value, 'method') === method) return step;
+      if (method !== undefined) break;
+      // An answer ends the exchange, so what should have come before it never will.
+      this.miss(step);
+    }
+    return void this.#report('unexpected', undefined, value);
+  }
+
+  #compare(step: Step, value: unknown): void {
+    this.#tick(step);
+    this.#live.open(value, this.#peer, step.exchange);
+    this.#bindings.learn(step, value);
+    for (const change of changes(this.#bindings.apply(step, true), value, this.#masks.get(step), step.pointer)) {
+      this.differences.push({ line: step.event.line, kind: 'changed', ...change });
+    }
+  }
+
+  #tick(step: Step): void {
+    step.done = true;
+    this.arrived.push(step);
+  }
+
+  #takeOpener(key: string): Step | undefined {
+    const steps = this.#openers.get(key);
+    while (steps?.at(-1)?.done) steps.pop();
+    return steps?.pop();
+  }
+
+  /** From the closest likeness to the loosest: the same content, the same subject, the same method. */
+  #keysOf(value: unknown): string[] {
+    const sort = sortOf(value);
+    const params = member(value, 'params');
+    const subject = JSON.stringify(member(params, 'name') ?? member(params, 'uri'));
+    return [`${sort} is ${fingerprint(value, this.#blind.get(sort))}`, `${sort} of ${subject}`, sort];
+  }
+
+  /** Hands each `ignore` pointer of a line to the step that it points into. */
+  #spreadIgnored(steps: readonly Step[]): void {
+    const blindFor = ({ value }: Step) =>
+      entryOf(this.#blind, sortOf(value), () => new Mask().add('/id').add('/params/_meta/progressToken'));
+    const [first] = steps;
+    steps.forEach(blindFor);
+    for (const pointer of new Set(first?.event.ignore)) {
+      const token = first?.pointer ? pointer.split('/')[1] : undefined;
+      for (const step of token === undefined ? steps : [steps[Number(token)]]) {
+        if (!step) continue;
+        const inner = pointer.slice(step.pointer.length);
+        entryOf(this.#masks, step, () => new Mask()).add(inner);
+        blindFor(step).add(inner);
+      }
+    }
+  }
+
+  #report(kind: Difference['kind'], step: Step | undefined, got?: unknown): void {
+    const expected = step?.event.raw ?? step?.value;
+    this.differences.push({ line: step?.event.line ?? this.line, kind, pointer: step?.pointer ?? '', expected, got });
+  }
+}
+
+const sortOf = (value: unknown): string => JSON.stringify([isRequest(value), member(value, 'method')]);

@@ -1,0 +1,107 @@
+// Transcripts: a conversation as JSON Lines, a header and then one event for each message in the order seen.
+// Messages stay literal, and whatever is said about one stands beside it.
+import { messageOf } from '../jsonrpc/errors.ts';
+import { isObject } from '../jsonrpc/messages.ts';
+import { isTooDeep } from './difference.ts';
+
+export type Side = 'client' | 'server';
+
+/** The first line. Members that are not named here are kept. */
+export interface Header {
+  /** The version of the format. */
+  transcript: 1;
+  about?: string;
+  revision?: string;
+}
+
+/** One line on the wire: a `message` or a `raw` text. Members that are not named here are kept. */
+export interface TranscriptEvent {
+  /** Where it stands in the file, counted from 1. */
+  line: number;
+  from: Side;
+  /** A message, or an array for a batch. */
+  message?: unknown;
+  /** Text that is sent and compared exactly as it is. */
+  raw?: string;
+  /** JSON Pointers into `message`, at which a live peer may send anything or nothing. */
+  ignore?: string[];
+  /** Which rule it breaks on purpose. */
+  wrong?: string;
+}
+
+/** A recorded conversation. */
+export interface Transcript {
+  header: Header;
+  events: TranscriptEvent[];
+  /** The number of a last line that was left out because it stops short, as when a recorder is killed. */
+  cutOff?: number;
+}
+
+/** A transcript cannot be read. */
+export class TranscriptError extends Error {
+  override name = 'TranscriptError';
+  readonly line: number;
+
+  constructor(line: number, reason: string) {
+    super(`line ${line}: ${reason}`);
+    this.line = line;
+  }
+}
+
+/** Reads a whole text, or its pieces between newlines one by one. Throws at the first line that is broken. */
+export function readTranscript(source: string | Iterable<string>): Transcript {
+  const events: TranscriptEvent[] = [];
+  let header: Header | undefined;
+  let unparsed: TranscriptError | undefined;
+  let line = 0;
+  for (const piece of typeof source === 'string' ? source.split('\n') : source) {
+    // A newline follows it, so it was written whole.
+    if (unparsed) throw unparsed;
+    line++;
+    // Trimming also takes off a byte order mark and a CR.
+    const text = piece.trim();
+    if (text === '') continue;
+    let value: unknown;
+    try {
+      value = JSON.parse(text);
+    } catch (error) {
+      const reason = text.includes('\0') ? 'this looks like UTF-16; save it as UTF-8' : `not JSON: ${messageOf(error)}`;
+      unparsed = new TranscriptError(line, reason);
+      if (!header || !text.startsWith('{')) throw unparsed;
+      continue;
+    }
+    const fault = header ? eventFault(value) : headerFault(value);
+    if (fault) throw new TranscriptError(line, fault);
+    if (header) events.push({ ...(value as TranscriptEvent), line });
+    else header = value as Header;
+  }
+  if (!header) throw new TranscriptError(1, 'the transcript is empty');
+  return { header, events, cutOff: unparsed?.line };
+}
+
+/** The line for a header or an event, with its newline. */
+export const formatLine = (entry: Header | Omit<TranscriptEvent, 'line'>): string =>
+  `${JSON.stringify({ ...entry, line: undefined })}\n`;
+
+function headerFault(value: unknown): string | undefined {
+  if (!isObject(value) || value.transcript === undefined) return 'a transcript must open with {"transcript":1}';
+  if (value.transcript !== 1) return '"transcript" must be 1, the only version of the format that is known here';
+  return notText(value.about, 'about') ?? notText(value.revision, 'revision');
+}
+
+function eventFault(value: unknown): string | undefined {
+  if (!isObject(value)) return 'an event must be an object';
+  const { from, message, raw, ignore = [], wrong } = value;
+  if (from !== 'client' && from !== 'server') return '"from" must be "client" or "server"';
+  if ((message === undefined) === (raw === undefined)) return 'an event needs either "message" or "raw"';
+  if (isTooDeep(message)) return '"message" is nested deeper than 256; give it as "raw"';
+  if (!Array.isArray(ignore) || !ignore.every(isPointer)) {
+    return '"ignore" must be an array of JSON Pointers, such as ["/error/message"]';
+  }
+  return notText(raw, 'raw') ?? notText(wrong, 'wrong');
+}
+
+const isPointer = (value: unknown): boolean => typeof value === 'string' && !/^[^/]|~(?![01])/.test(value);
+
+const notText = (value: unknown, name: string): string | undefined =>
+  value === undefined || typeof value === 'string' ? undefined : `"${name}" must be a string`;

@@ -1,0 +1,149 @@
+// Playing a transcript to our server and to our client, and recording one again. Needs only ECMAScript, so each
+// driver returns what it saw and leaves the asserting to its caller.
+import { connect, textTransport } from 'baremcp/client';
+import { serveText } from 'baremcp/server';
+import { describeDifference } from '../../dist/check/difference.js';
+import { replay } from '../../dist/check/replay.js';
+import { formatLine } from '../../dist/check/transcript.js';
+import { fixtureServer } from './fixture-server.js';
+
+/** Plays the client to our server. Resolves to the differences, as text. */
+export async function driveServer(transcript) {
+  const run = replay(transcript, { as: 'client', send: (text) => server.receive(text) });
+  const server = serveText(fixtureServer(transcript.header), (text) => run.receive(text));
+  return (await run.done).map(describeDifference);
+}
+
+/** Sends the client's lines to our server, and resolves to the text of a transcript with today's answers. */
+export async function recordAgain({ header, events }) {
+  const lines = [header];
+  const ours = events.filter(({ from }) => from === 'client').values();
+  const send = (text) => {
+    const event = ours.next().value;
+    lines.push(event.raw === undefined ? { ...event, message: JSON.parse(text) } : event);
+    server.receive(text);
+    return settle();
+  };
+  const run = replay({ events }, { as: 'client', send });
+  const server = serveText(fixtureServer(header), (text) => {
+    const message = JSON.parse(text);
+    // Each engine words a syntax error in its own way.
+    lines.push({ from: 'server', message, ignore: message.error?.code === -32700 ? ['/error/message'] : undefined });
+    run.receive(text);
+  });
+  await run.done;
+  return lines.map(formatLine).join('');
+}
+
+/**
+ * Plays the server to our client, which is worked through its public methods. Resolves to the differences on the
+ * wire, and to what the client's user `got` beside what the transcript makes `expected`. Lines marked `foreign` are
+ * those that our client would never send; their answers still reach it.
+ */
+export async function driveClient(transcript) {
+  const events = transcript.events.filter(({ foreign }) => !foreign);
+  const run = replay({ events }, { as: 'server', send: (text) => transport.receive(text) });
+  const transport = textTransport((text) => run.receive(text));
+  const [sent, heard] = ['client', 'server'].map((side) =>
+    events.filter(({ from }) => from === side).map(({ message }) => message),
+  );
+  const got = { calls: [], unreadable: [] };
+  const expected = {
+    calls: [],
+    unreadable: heard.filter(({ id, error }) => error && (id ?? null) === null).map(({ error }) => error.code),
+  };
+
+  const { params } = sent[0];
+  const client = await connect(transport, {
+    ...(params.clientInfo ?? params._meta['io.modelcontextprotocol/clientInfo']),
+    revision: params.protocolVersion,
+    capabilities: params.capabilities,
+    methods: { 'acme/whoami': () => ({ user: 'tester' }) },
+    onError: (error) => got.unreadable.push(error.code ?? error.message),
+  });
+  const { capabilities, instructions } = heard.find(({ result }) => result).result;
+  expected.agreed = { revision: transcript.header.revision, capabilities, instructions };
+  got.agreed = { revision: client.revision, capabilities: client.capabilities, instructions: client.instructions };
+
+  const cancels = new Map();
+  const connected = sent.findIndex(({ method }) => method === 'notifications/initialized');
+  for (const request of sent.slice(Math.max(connected, 0) + 1)) {
+    const { id, method, params: { _meta, ...params } = {} } = request;
+    // The client answers the server, and follows cursors that it was given, by itself.
+    if (!method || heard.some(({ result }) => params.cursor && result?.nextCursor === params.cursor)) continue;
+    await settle();
+    if (method === 'notifications/cancelled') cancels.get(params.requestId)(params.reason);
+    else if (id === undefined) await client.notify(method, request.params);
+    else {
+      const call = { id, progress: [] };
+      const onProgress = _meta?.progressToken === undefined ? undefined : (report) => call.progress.push(report);
+      const signal = bareSignal((abort) => cancels.set(id, abort));
+      got.calls.push(call);
+      expected.calls.push(expectationOf(request, sent, heard));
+      invoke(client, method, request.params && params, { onProgress, signal }).then(
+        (value) => Object.assign(call, { value }),
+        (error) =>
+          Object.assign(call, {
+            error: error.name === 'RpcError' ? { code: error.code, message: error.message, data: error.data } : error,
+          }),
+      );
+    }
+  }
+  const differences = (await run.done).map(describeDifference);
+  await client.close();
+  return { differences, got, expected };
+}
+
+const LISTS = {
+  'tools/list': ['listTools', 'tools'],
+  'resources/list': ['listResources', 'resources'],
+  'resources/templates/list': ['listResourceTemplates', 'resourceTemplates'],
+  'prompts/list': ['listPrompts', 'prompts'],
+};
+
+function invoke(client, method, params, options) {
+  if (LISTS[method] && !params?.cursor) return client[LISTS[method][0]](options);
+  if (method === 'tools/call') return client.callTool(params.name, params.arguments, options);
+  if (method === 'prompts/get') return client.getPrompt(params.name, params.arguments, options);
+  if (method === 'resources/read') return client.readResource(params.uri, options);
+  if (method === 'ping' || method === 'server/discover') return client.ping(options);
+  return client.request(method, params, options);
+}
+
+function expectationOf({ id, method, params }, sent, heard) {
+  const answerTo = (wanted) => heard.find((one) => one.id === wanted && !one.method);
+  const progress = heard
+    .filter(
+      (one) => one.method === 'notifications/progress' && one.params.progressToken === params?._meta?.progressToken,
+    )
+    .map(({ params: { progressToken: _, ...report } }) => report);
+  const cancel = sent.find((one) => one.params?.requestId === id);
+  if (cancel) return { id, progress, error: cancel.params.reason };
+  const { result, error } = answerTo(id);
+  if (error) return { id, progress, error: { data: undefined, ...error } };
+  if (method === 'ping' || method === 'server/discover') return { id, progress, value: undefined };
+  const entriesFrom = ({ nextCursor, [LISTS[method][1]]: entries }) =>
+    nextCursor
+      ? [...entries, ...entriesFrom(answerTo(sent.find((one) => one.params?.cursor === nextCursor).id).result)]
+      : entries;
+  return { id, progress, value: LISTS[method] ? entriesFrom(result) : result };
+}
+
+/** Stands in for an `AbortSignal`, which a bare engine lacks. */
+function bareSignal(withAbort) {
+  const listeners = new Set();
+  const signal = {
+    addEventListener: (_, one) => listeners.add(one),
+    removeEventListener: (_, one) => listeners.delete(one),
+  };
+  withAbort((reason) => {
+    Object.assign(signal, { aborted: true, reason });
+    for (const listener of listeners) listener();
+  });
+  return signal;
+}
+
+/** Lets both halves do all that they can without further input. */
+async function settle() {
+  for (let turn = 0; turn < 100; turn++) await Promise.resolve();
+}
