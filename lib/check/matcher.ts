@@ -75,20 +75,20 @@ export class Matcher {
       const step = this.#takeOpener(key);
       if (step) return step;
     }
-    return void this.#report('unexpected', undefined, value);
+    return this.#report('unexpected', undefined, value);
   }
 
   #nextIn(exchange: Exchange, value: unknown): Step | undefined {
     const method = member(value, 'method');
     for (let step; (step = exchange.steps[exchange.next]); exchange.next++) {
       if (step.done) continue;
-      if (step.event.from !== this.#peer) return void this.#report('early', step, value);
+      if (step.event.from !== this.#peer) return this.#report('early', step, value);
       if (member(step.value, 'method') === method) return step;
       if (method !== undefined) break;
       // An answer ends the exchange, so what should have come before it never will.
       this.miss(step);
     }
-    return void this.#report('unexpected', undefined, value);
+    return this.#report('unexpected', undefined, value);
   }
 
   #compare(step: Step, value: unknown): void {
@@ -136,7 +136,7 @@ export class Matcher {
     }
   }
 
-  #report(kind: Difference['kind'], step: Step | undefined, got?: unknown): void {
+  #report(kind: Difference['kind'], step: Step | undefined, got?: unknown): undefined {
     const expected = step?.event.raw ?? step?.value;
     this.differences.push({ line: step?.event.line ?? this.line, kind, pointer: step?.pointer ?? '', expected, got });
   }

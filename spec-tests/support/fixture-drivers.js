@@ -27,8 +27,9 @@ export async function recordAgain({ header, events }) {
   const run = replay({ events }, { as: 'client', send });
   const server = serveText(fixtureServer(header), (text) => {
     const message = JSON.parse(text);
-    // Each engine words a syntax error in its own way.
-    lines.push({ from: 'server', message, ignore: message.error?.code === -32700 ? ['/error/message'] : undefined });
+    // The wording of an error is free, bar that bad params must be named.
+    const isFree = message.error && message.error.code !== -32602;
+    lines.push({ from: 'server', message, ignore: isFree ? ['/error/message'] : undefined });
     run.receive(text);
   });
   await run.done;
@@ -116,7 +117,7 @@ function expectationOf({ id, method, params }, sent, heard) {
     .filter(
       (one) => one.method === 'notifications/progress' && one.params.progressToken === params?._meta?.progressToken,
     )
-    .map(({ params: { progressToken: _, ...report } }) => report);
+    .map(({ params: { progressToken: _token, ...report } }) => report);
   const cancel = sent.find((one) => one.params?.requestId === id);
   if (cancel) return { id, progress, error: cancel.params.reason };
   const { result, error } = answerTo(id);
