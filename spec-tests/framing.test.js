@@ -58,7 +58,7 @@ test('a request that is too large and has its id last is refused under that id t
   ]);
 });
 
-test('a response that is too large draws no reply', { todo: true }, async () => {
+test('a response that is too large draws no reply', async () => {
   const line = JSON.stringify({ jsonrpc: '2.0', id: 4, result: { a: 'x'.repeat(900) } });
   assert.deepEqual(await served([`${line}\n`], { maxMessageBytes: 300 }), []);
 });

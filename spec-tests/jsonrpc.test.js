@@ -150,7 +150,7 @@ test("a method of one's own has its params checked, and what it throws becomes a
   }
 });
 
-test('an error whose data is not JSON is still answered', { todo: true }, async () => {
+test('an error whose data is not JSON is still answered', async () => {
   const refuse = () => {
     throw new RpcError(7, 'no', { n: 1n });
   };

@@ -38,7 +38,7 @@ test('defaults are fresh copies, set only in a valid value and from branches tha
   assert.deepEqual(filled({ properties: { a: { $ref: '#/$defs/a' } }, $defs: { a: { default: 3 } } }, {}), { a: 3 });
 });
 
-test('the defaults inside a default are filled in, as the inferred type promises', { todo: true }, () => {
+test('the defaults inside a default are filled in, as the inferred type promises', () => {
   const schema = { properties: { page: { default: {}, properties: { size: { default: 10 } } } } };
   assert.deepEqual(filled(schema, {}), { page: { size: 10 } });
 });

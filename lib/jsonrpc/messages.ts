@@ -73,7 +73,8 @@ export function tooLarge(excerpt: string, maxBytes: number): Invalid {
     /^\s*{(?:\s*"(?:jsonrpc|method)":\s*"[^"]*",)*\s*"id":\s*(\d+|"[\w .:-]*")\s*,/.exec(excerpt.slice(0, 200)) ??
     /,\s*"id":\s*(\d+|"[\w .:-]*")\s*}\s*$/.exec(excerpt.slice(-200));
   const id = found?.[1]?.startsWith('"') ? found[1].slice(1, -1) : Number(found?.[1]);
-  return refuse({ id }, `larger than maxMessageBytes (${maxBytes})`);
+  const result = /^\s*{(?:\s*"(?:jsonrpc|id)":[^,]*,)*\s*"(?:result|error)"/.test(excerpt.slice(0, 200)) || undefined;
+  return refuse({ id, result }, `larger than maxMessageBytes (${maxBytes})`);
 }
 
 /** Tells what kind of message a parsed value is. */

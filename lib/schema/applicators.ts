@@ -23,7 +23,8 @@ export const applicators: Record<string, Keyword> = {
       all(properties, ([name, node]) => {
         if (has(value, name)) return run.descend(node, value, name, seen);
         const { schema } = has(node.schema, 'default') ? node : (node.target ?? node);
-        if (has(schema, 'default')) run.defaults.push([value, name, schema.default]);
+        // Assigning to `__proto__` would not make a property.
+        if (has(schema, 'default') && name !== '__proto__') run.defaults.push([value, name, node, schema.default]);
         return true;
       });
   },

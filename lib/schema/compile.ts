@@ -34,19 +34,21 @@ const ONLY_2020 = /^(\$defs|\$dynamicRef|prefixItems|dependent[RS].*|m..Contains
  */
 export function compileSchema(schema: JsonSchema, options: SchemaOptions = {}): (value: unknown) => string[] {
   const root = compileTree(schema, options);
-  return (value) => {
+  const check = (node: Node, value: unknown, fillLevels: number): string[] => {
     const run = new Run(value, options.maxSteps ?? 1_000_000);
     try {
-      if (!run.apply(root, value)) return run.issues;
+      run.apply(node, value);
     } catch (error) {
       return [`cannot be checked: ${(error as Error).message}`];
     }
-    for (const [object, name, fallback] of options.fillDefaults ? run.defaults : []) {
-      // A copy, since handlers may change it. Assigning to `__proto__` would not make a property.
-      if (name !== '__proto__') object[name] = JSON.parse(JSON.stringify(fallback));
+    for (const [object, name, property, fallback] of fillLevels > 0 ? run.defaults : []) {
+      // A copy, since handlers may change it. It may lack properties that have defaults of their own.
+      object[name] = JSON.parse(JSON.stringify(fallback));
+      check(property, object[name], fillLevels - 1);
     }
     return run.issues;
   };
+  return (value) => check(root, value, options.fillDefaults ? 4 : 0);
 }
 
 function compileTree(rootSchema: JsonSchema, { dialect, documents = {}, maxDepth = 128 }: SchemaOptions): Node {

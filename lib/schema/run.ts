@@ -28,7 +28,7 @@ const MAX_NESTING = 1024;
 export class Run {
   issues: string[] = [];
   /** Missing properties with a default. They are set only once the whole value has passed. */
-  defaults: [object: Members, name: string, value: unknown][] = [];
+  defaults: [object: Members, name: string, property: Node, value: unknown][] = [];
   /** The resources entered so far, outermost first, for `$dynamicRef`. */
   scope: string[] = [];
   #path: Key[] = [];

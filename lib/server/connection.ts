@@ -158,7 +158,14 @@ export class Connection {
   }
 
   #refuse(id: Id | undefined, error: ErrorObject, reply: Reply): void {
-    reply.end(encode({ id: id ?? this.peer?.revision.unknownId, error }), error.code);
+    let text: string;
+    try {
+      text = encode({ id: id ?? this.peer?.revision.unknownId, error });
+    } catch {
+      // The data was not JSON.
+      return this.#refuse(id, { ...error, data: undefined }, reply);
+    }
+    reply.end(text, error.code);
   }
 
   #release(call: Exchange): void {

@@ -67,7 +67,8 @@ export function page<T extends object>(
   key: keyof T,
   fit = (entry: T) => entry,
 ): object {
-  const { pageSize = 1000, cache } = call.server.options;
+  const { cache } = call.server.options;
+  const pageSize = call.server.options.pageSize || 1000;
   const cursor = call.params.cursor ?? undefined;
   const cursorOf = (entry?: T) => entry && `from:${entry[key] as string}`;
   const start = cursor === undefined ? 0 : entries.findIndex((entry) => cursorOf(entry) === cursor);
