@@ -1,13 +1,14 @@
 // Serving over streams: a process's own stdin and stdout, or any other pair, such as a socket.
 import type { Readable, Writable } from 'node:stream';
+import type { SealingOptions } from '../http/seal.ts';
 import { decode, MAX_MESSAGE_BYTES, type Message, tooLarge } from '../jsonrpc/messages.ts';
 import type { Reply } from '../server/call.ts';
-import { Connection } from '../server/connection.ts';
+import { Connection, type Vault } from '../server/connection.ts';
 import type { Server } from '../server/server.ts';
 import { LineWriter, type QueueLimit, readLines } from './lines.ts';
 
 /** How a server behaves on a pair of streams. */
-export interface ServeOptions extends QueueLimit {
+export interface ServeOptions extends QueueLimit, SealingOptions {
   /** For how long calls may go on after the input has ended. Default: 3,000. */
   graceMs?: number;
 }
@@ -59,7 +60,10 @@ function serve(server: Server, input: Readable, output: Writable, options: Serve
   };
   const reply: Reply = { send, end: send, isFull: () => writer.isFull };
   const push = (text: string) => writer.isFull || send(text);
-  const connection = new Connection(server, { timers: globalThis, push });
+  // Loaded on first use, so that a server which never asks starts without it.
+  let sealing: Promise<Vault> | undefined;
+  const vault = () => (sealing ??= import('../http/seal.ts').then(({ sealingVault }) => sealingVault(options)));
+  const connection = new Connection(server, { timers: globalThis, push, vault });
   let finish: () => void;
   const closed = new Promise<void>((resolve) => (finish = resolve));
 

@@ -60,6 +60,13 @@ export interface CacheHints {
 /** The severity of a log message. */
 export type LogLevel = (typeof LOG_LEVELS)[number];
 
+/** A server's log message. */
+export interface LogMessage {
+  level: LogLevel;
+  data: unknown;
+  logger?: string;
+}
+
 /** How far a call has come. */
 export interface Progress {
   progress: number;
@@ -174,6 +181,13 @@ export interface PromptMessage {
 export interface PromptResult extends WithMeta {
   description?: string;
   messages: PromptMessage[];
+}
+
+/** Suggestions for an argument, the best first. */
+export interface Completion {
+  values: string[];
+  total?: number;
+  hasMore?: boolean;
 }
 
 // Changes

@@ -33,12 +33,15 @@ export interface Vault {
   /** Returns a token for `state` that opens only together with the same `binding`. */
   seal(state: string, binding: string): MaybePromise<string>;
   open(token: string, binding: string): MaybePromise<string | undefined>;
+  /** Stands for a question's text in the state: different for different texts. */
+  digest: (text: string) => MaybePromise<string>;
 }
 
 /** What a transport lends to a connection. */
 export interface Environment {
   timers?: Timers;
-  vault?: Vault;
+  /** Called when a handler first asks. Without it, state stays in this connection's memory. */
+  vault?: () => MaybePromise<Vault>;
   /** Sends a message that belongs to no request. Without it, a handshake client hears of no changes. */
   push?: (text: string) => void;
   /** What the handshake declares, where the transport cannot carry all that the server offers. */

@@ -1,0 +1,11 @@
+// Base64, by the platform's `btoa` and `atob`.
+
+export const toBase64 = (bytes: ArrayBuffer | Uint8Array): string =>
+  btoa(Array.from(new Uint8Array(bytes), (byte) => String.fromCharCode(byte)).join(''));
+
+/** Throws unless `text` is exactly what `toBase64` writes: `atob` alone forgives spaces and missing padding. */
+export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+  const binary = atob(text);
+  if (btoa(binary) !== text) throw new SyntaxError('not canonical Base64');
+  return Uint8Array.from(binary, (character) => character.charCodeAt(0));
+}

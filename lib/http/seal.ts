@@ -1,0 +1,66 @@
+// Seals `requestState` with AES-GCM, so that it can travel through the client and come back to any replica that
+// has the key. The client can neither read it nor change it, nor use it for another request.
+import type { Vault } from '../server/connection.ts';
+import { fromBase64, toBase64 } from './base64.ts';
+
+export interface SealingOptions {
+  /**
+   * Secrets of at least 32 random characters. The first seals and any opens, which allows rotation. Default: a
+   * random one, which no other process shares.
+   */
+  sealingKeys?: readonly string[];
+}
+
+const SALT_BYTES = 32;
+
+/** Throws at once if the keys are unusable. */
+export function sealingVault({ sealingKeys }: SealingOptions): Vault {
+  if (sealingKeys && (sealingKeys.length === 0 || !sealingKeys.every((key) => key?.length >= 32))) {
+    throw new TypeError('sealingKeys must list one or more secrets of at least 32 characters');
+  }
+  // Drawn on first use: some hosts forbid randomness while a module loads.
+  let own: string[] | undefined;
+  const secrets = () => sealingKeys ?? (own ??= [toBase64(crypto.getRandomValues(new Uint8Array(32)))]);
+
+  return {
+    digest: async (text) => toBase64(await crypto.subtle.digest('SHA-256', bytesOf(text))),
+    async seal(state, binding) {
+      const salt = crypto.getRandomValues(new Uint8Array(SALT_BYTES));
+      const sealed = await crypto.subtle.encrypt(
+        cipher(salt, binding),
+        await keyFor(secrets()[0] ?? '', salt),
+        bytesOf(state),
+      );
+      return `1.${toBase64(salt)}.${toBase64(sealed)}`;
+    },
+    async open(token, binding) {
+      const [, salt = '', sealed = ''] = /^1\.([^.]{44})\.([^.]+)$/.exec(token) ?? [];
+      for (const secret of secrets()) {
+        try {
+          const key = await keyFor(secret, fromBase64(salt));
+          return new TextDecoder().decode(
+            await crypto.subtle.decrypt(cipher(fromBase64(salt), binding), key, fromBase64(sealed)),
+          );
+        } catch {
+          // Another key's, or changed.
+        }
+      }
+      return undefined;
+    },
+  };
+}
+
+const bytesOf = (text: string) => new TextEncoder().encode(text);
+
+const cipher = (salt: Uint8Array<ArrayBuffer>, binding: string) => ({
+  name: 'AES-GCM',
+  iv: salt.slice(0, 12),
+  additionalData: bytesOf(binding),
+});
+
+/** Each state has a key of its own, so that a long-lived secret never nears GCM's limit on random nonces. */
+async function keyFor(secret: string, salt: Uint8Array<ArrayBuffer>) {
+  const material = await crypto.subtle.importKey('raw', bytesOf(secret), 'HKDF', false, ['deriveKey']);
+  const derivation = { name: 'HKDF', hash: 'SHA-256', salt, info: bytesOf('baremcp requestState') };
+  return crypto.subtle.deriveKey(derivation, material, { name: 'AES-GCM', length: 256 }, false, ['encrypt', 'decrypt']);
+}

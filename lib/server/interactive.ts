@@ -1,0 +1,123 @@
+// A handler that asks is written once, for every revision. It runs until it needs an answer that it does not have;
+// the open questions then go out, and it runs again from the top with the answers at hand. With no handshake, a
+// round ends in `input_required` and the client calls again. After a handshake, the rounds loop here.
+import { INVALID_PARAMS, RpcError } from '../jsonrpc/errors.ts';
+import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
+import type { Question } from '../protocol/questions.ts';
+import type { Exchange } from './call.ts';
+import type { Vault } from './connection.ts';
+import { expectParam } from './fit.ts';
+import { requestClient } from './method.ts';
+import { type InteractiveCall, type Memory, runRound } from './round.ts';
+import type { Handler } from './tool.ts';
+import { memoryVault } from './vault.ts';
+
+/** Bounds on the questions of one call. */
+export interface InteractiveOptions {
+  /** How long the client has for each round. Default: 600,000. */
+  timeoutMs?: number;
+  /** The rounds of questions. Default: 16. */
+  maxRounds?: number;
+  /** The answers and kept values together, in characters of JSON. Default: 1 MiB. */
+  maxStateSize?: number;
+}
+
+/** Sends a round of questions and resolves to their answers, both by key. */
+export type Ask = (questions: Map<string, Question>) => Promise<JsonObject>;
+
+/** What travels as `requestState`. */
+interface State {
+  memory: Memory;
+  expires: number;
+}
+
+/** Runs the handler once, with answers to the last round's questions. */
+type Step = (memory: Memory, answers: JsonObject, digest: Vault['digest']) => ReturnType<typeof runRound>;
+
+/**
+ * Wraps the handler of a tool, prompt or resource so that it can ask the client. It runs again after each round of
+ * questions, so ask first and act last.
+ */
+export function interactive<Args, Outcome>(
+  handler: Handler<Args, Outcome, InteractiveCall>,
+  { timeoutMs = 600_000, maxRounds = 16, maxStateSize = 1_048_576 }: InteractiveOptions = {},
+): Handler<Args, Outcome> {
+  return (args, given) => {
+    const call = given as Exchange & { ask?: Ask };
+    const step: Step = async (memory, answers, digest) => {
+      const round = await runRound((asking) => handler(args, asking), call, memory, answers, digest);
+      if (round.open.size === 0) return round;
+      if (++memory.rounds > maxRounds) throw new RangeError(`More rounds of questions than maxRounds (${maxRounds})`);
+      const size = JSON.stringify([memory.answered.map(([, , answer]) => answer), memory.kept]).length;
+      if (size > maxStateSize) throw new RangeError(`The answers and kept values pass maxStateSize (${maxStateSize})`);
+      return round;
+    };
+    const ask = call.ask ?? (call.peer.revision.handshake ? askByRequest(call, timeoutMs) : undefined);
+    return (ask ? loopHere(step, ask) : continueFromState(step, call, timeoutMs)) as Promise<Outcome>;
+  };
+}
+
+const blank = (): Memory => ({ rounds: 0, answered: [], kept: [] });
+
+async function loopHere(step: Step, ask: Ask): Promise<unknown> {
+  const memory = blank();
+  for (let answers: JsonObject = {}; ; ) {
+    const { open, outcome } = await step(memory, answers, (text) => text);
+    if (open.size === 0) return outcome;
+    answers = await ask(open);
+  }
+}
+
+function askByRequest(call: Exchange, timeoutMs: number): Ask {
+  const ask = async ([key, { method, params }]: [string, Question]) => {
+    // Only 2025-11-25 names a visit to a URL. The id is no secret, and need only be unique.
+    const id = params.mode === 'url' && { elicitationId: `${Date.now()}-${Math.random().toString(36).slice(2)}` };
+    return [key, await requestClient(call, method, { ...params, ...id }, { timeoutMs })];
+  };
+  return async (questions) => Object.fromEntries(await Promise.all(Array.from(questions, ask)));
+}
+
+async function continueFromState(step: Step, call: Exchange, timeoutMs: number): Promise<unknown> {
+  const { method, params, principal, connection } = call;
+  const { requestState, inputResponses = {} } = params;
+  if (!['tools/call', 'prompts/get', 'resources/read'].includes(method)) {
+    throw new TypeError(`On MCP ${call.revision} only a tool, a prompt or a resource can ask the client`);
+  }
+  expectParam(isObject(inputResponses), 'inputResponses', 'an object');
+  expectParam(requestState === undefined || typeof requestState === 'string', 'requestState', 'a string');
+
+  const vault = await (connection.environment.vault?.() ?? memoryVault(connection));
+  // State opens only for the request that it was made for, and the user who made it.
+  const binding = canonical([
+    call.server.info.name,
+    method,
+    params.name ?? params.uri,
+    params.arguments ?? {},
+    principal?.id,
+  ]);
+  let memory = blank();
+  if (requestState !== undefined) {
+    const text = await vault.open(requestState, binding);
+    if (text === undefined)
+      throw new RpcError(INVALID_PARAMS, 'Invalid requestState: it was changed, or is not for this call');
+    const state: State = JSON.parse(text);
+    if (Date.now() > state.expires)
+      throw new RpcError(INVALID_PARAMS, 'Invalid requestState: it has expired; call again without it');
+    memory = state.memory;
+  }
+
+  const { open, outcome } = await step(memory, inputResponses, vault.digest);
+  if (open.size === 0) return outcome;
+  const state: State = { memory, expires: Date.now() + timeoutMs };
+  return {
+    resultType: 'input_required',
+    inputRequests: Object.fromEntries(open),
+    requestState: await vault.seal(JSON.stringify(state), binding),
+  };
+}
+
+/** JSON with sorted keys, since a client may order them differently when it calls again. */
+const canonical = (value: unknown): string =>
+  JSON.stringify(value, (_, item: unknown) =>
+    isObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
+  );

@@ -1,0 +1,162 @@
+// One run of an interactive handler. A question that has its answer resolves. One that has not is noted and
+// rejects, and while any is open the handler's own outcome is ignored, so that no `catch` can swallow it.
+import { INVALID_PARAMS, RpcError } from '../jsonrpc/errors.ts';
+import type { JsonObject } from '../jsonrpc/messages.ts';
+import type { MaybePromise } from '../jsonrpc/platform.ts';
+import {
+  answerSchema,
+  type ElicitResult,
+  missingFor,
+  type Question,
+  type Root,
+  type SamplingRequest,
+  type SamplingResult,
+  withDefaults,
+} from '../protocol/questions.ts';
+import { MISSING_CAPABILITY } from '../protocol/revisions.ts';
+import { checkerFor, type Schema } from '../schema/checker.ts';
+import { compileSchema } from '../schema/compile.ts';
+import type { Infer } from '../schema/infer.ts';
+import type { Call, Exchange } from './call.ts';
+import type { Vault } from './connection.ts';
+import { fitForm, fitSampling } from './fit-questions.ts';
+
+/** What the user did with a form. Only an accepted one has content, and it has passed the schema. */
+export type FormAnswer<Content> =
+  | { action: 'accept'; content: Content }
+  | { action: 'decline' | 'cancel'; content?: undefined };
+
+/** A call that can ask. Each `key` names one question or value, and must be the same on every run. */
+export interface InteractiveCall extends Call {
+  /** Asks the user to fill in a flat form or, with no schema, to confirm. Never ask for a secret this way. */
+  readonly elicit: <const S extends Schema = { type: 'object' }>(
+    key: string,
+    message: string,
+    schema?: S,
+  ) => Promise<FormAnswer<Infer<S>>>;
+  /** Asks the user to visit a URL. `accept` means that they agreed to go, not that they have finished there. */
+  readonly elicitUrl: (key: string, message: string, url: string) => Promise<Pick<ElicitResult, 'action'>>;
+  /** Asks the client's model. */
+  readonly sample: (key: string, request: SamplingRequest) => Promise<SamplingResult>;
+  /** Asks for the folders that the client wants the server to work within. */
+  readonly roots: (key: string) => Promise<Root[]>;
+  /** Keeps a JSON value across rounds. A client that repeats a round makes `make` run again. */
+  readonly once: <T>(key: string, make: () => MaybePromise<T>) => Promise<T>;
+}
+
+/** What is carried from one round to the next. A question is known by the digest of its text. */
+export interface Memory {
+  rounds: number;
+  answered: [key: string, digest: string, answer: unknown][];
+  /** What the last round asked. Absent before the first, when a client may answer without being asked. */
+  asked?: [key: string, digest: string][];
+  kept: [key: string, json: string][];
+}
+
+/** Runs the handler, and updates `memory`. The outcome counts only if no question is open. */
+export async function runRound(
+  handler: (call: InteractiveCall) => unknown,
+  call: Exchange,
+  memory: Memory,
+  answers: JsonObject,
+  digestOf: Vault['digest'],
+): Promise<{ open: Map<string, Question>; outcome?: unknown }> {
+  const { revision } = call.peer;
+  const answered = new Map(memory.answered.map((entry) => [entry[0], entry]));
+  const lastAsked = memory.asked && new Map(memory.asked);
+  const asked = new Map<string, string>();
+  const open = new Map<string, Question>();
+  const texts = new Map<string, string>();
+  const kept = new Map(memory.kept.map(([key, json]) => [key, Promise.resolve(json)]));
+  const started: Promise<unknown>[] = [];
+  let refusal: RpcError | undefined;
+
+  /** The round lasts until this has settled, and its rejection is never an unhandled one. */
+  function track<T>(work: Promise<T>): Promise<T> {
+    started.push(work.catch(() => {}));
+    return work;
+  }
+
+  /** A bad answer fails the call, whatever the handler makes of it. */
+  function accept(key: string, issues: string[]): void {
+    if (issues.length > 0)
+      throw (refusal ??= new RpcError(INVALID_PARAMS, `Invalid answer to "${key}": ${issues.join('; ')}`));
+  }
+
+  async function answerTo<T>(key: string, question: Question): Promise<T> {
+    const text = JSON.stringify(question);
+    if ((texts.get(key) ?? text) !== text) throw new TypeError(`Two different questions have the key "${key}"`);
+    texts.set(key, text);
+    const digest = await digestOf(text);
+    const isFresh = Object.hasOwn(answers, key) && (!lastAsked || lastAsked.get(key) === digest);
+    if (answered.get(key)?.[1] !== digest) {
+      if (!isFresh) {
+        asked.set(key, digest);
+        open.set(key, question);
+        throw new Error(`The question "${key}" is still open; the handler will run again with its answer`);
+      }
+      accept(key, compileSchema(answerSchema(question.method))(answers[key]));
+      answered.set(key, [key, digest, answers[key]]);
+    }
+    // A copy, so that every run sees the same answer.
+    return JSON.parse(JSON.stringify(answered.get(key)?.[2]));
+  }
+
+  async function ask<T>(key: string, method: Question['method'], params: JsonObject): Promise<T> {
+    const missing = missingFor({ method, params }, call.clientCapabilities, revision);
+    if (missing) throw missingCapability(missing, call);
+    return answerTo<T>(key, { method, params });
+  }
+
+  async function elicit(key: string, message: string, schema: Schema = {}): Promise<unknown> {
+    const checker = checkerFor(schema, 'input', `Question "${key}"`);
+    const requestedSchema = fitForm(checker.jsonSchema, revision);
+    const { action, content } = await ask<ElicitResult>(key, 'elicitation/create', { message, requestedSchema });
+    if (action !== 'accept') return { action };
+    const { value, issues } = await checker.check(withDefaults(requestedSchema, content));
+    accept(key, issues);
+    return { action, content: value };
+  }
+
+  async function once(key: string, make: () => unknown): Promise<unknown> {
+    const keep = async () => {
+      const json = JSON.stringify({ value: await make() });
+      memory.kept.push([key, json]);
+      return json;
+    };
+    if (!kept.has(key)) kept.set(key, keep());
+    return JSON.parse((await kept.get(key)) ?? '').value;
+  }
+
+  const sample = async (key: string, request: SamplingRequest) =>
+    ask(key, 'sampling/createMessage', fitSampling(request, call.peer));
+  const asking: InteractiveCall = Object.assign(Object.create(call, { signal: { get: () => call.signal } }), {
+    elicit: (key: string, message: string, schema?: Schema) => track(elicit(key, message, schema)),
+    elicitUrl: (key: string, message: string, url: string) =>
+      track(ask(key, 'elicitation/create', { mode: 'url', message, url })),
+    sample: (key: string, request: SamplingRequest) => track(sample(key, request)),
+    roots: (key: string) => track(ask<{ roots: Root[] }>(key, 'roots/list', {}).then(({ roots }) => roots)),
+    once: (key: string, make: () => unknown) => track(once(key, make)),
+  });
+
+  const [settled] = await Promise.allSettled([(async () => handler(asking))()]);
+  // `Promise.all` rejects at the first open question. Its siblings belong to this round too.
+  for (const work of started) await work;
+  if (refusal) throw refusal;
+  Object.assign(memory, { answered: [...answered.values()], asked: [...asked] });
+  // In the order of asking, which digests that finish out of turn would upset.
+  const ordered = new Map(
+    [...texts.keys()].flatMap((key) => (open.has(key) ? [[key, open.get(key) as Question]] : [])),
+  );
+  if (open.size > 0) return { open: ordered };
+  if (settled.status === 'rejected') throw settled.reason;
+  return { open, outcome: settled.value };
+}
+
+/** Only a revision with no handshake has an error code for this. On the others it is an ordinary failure. */
+function missingCapability(name: string, { peer, revision }: Exchange): Error {
+  const message = `The client did not declare the capability "${name}" on MCP ${revision}`;
+  if (peer.revision.handshake) return new Error(message);
+  const requiredCapabilities = name.split('.').reduceRight((inner: JsonObject, part) => ({ [part]: inner }), {});
+  return new RpcError(MISSING_CAPABILITY, message, { requiredCapabilities });
+}
