@@ -21,7 +21,7 @@ import {
   tooLarge,
 } from '../jsonrpc/messages.ts';
 import { Pending, remoteError } from '../jsonrpc/pending.ts';
-import type { MaybePromise } from '../jsonrpc/platform.ts';
+import type { MaybePromise, Signal } from '../jsonrpc/platform.ts';
 import type { Revision } from '../protocol/revisions.ts';
 import type { Progress, Tool } from '../protocol/types.ts';
 import type { ClientOptions, RequestOptions } from './options.ts';
@@ -42,10 +42,10 @@ export class Link {
   readonly pending: Pending;
   readonly responders = new Map<string, Responder>([['ping', () => ({})]]);
   readonly listeners = new Set<(notification: Notification) => unknown>();
+  readonly endListeners = new Set<(reason: Error) => void>();
   revision?: Revision;
   /** What each request carries in `_meta`, on a revision with no handshake. */
   envelope?: JsonObject;
-  #onClosed?: (error: Error) => void;
   #errorFor?: (method?: string) => Error;
   #receiver?: Receiver;
   readonly #progress = new Map<unknown, (progress: Progress) => void>();
@@ -64,9 +64,25 @@ export class Link {
     return this.#errorFor !== undefined;
   }
 
-  /** Resolves to the reason for the end, which may have come already. Has one caller, once negotiation is over. */
+  /** Resolves to the reason for the end, which may have come already. */
   whenClosed(): Promise<Error> {
-    return new Promise((resolve) => (this.#errorFor ? resolve(this.#errorFor()) : (this.#onClosed = resolve)));
+    return new Promise((resolve) => (this.#errorFor ? resolve(this.#errorFor()) : this.endListeners.add(resolve)));
+  }
+
+  /** Waits for work that is no request, such as a user's answer, unless the signal or the connection ends first. */
+  during<T>(signal: Signal | undefined, work: () => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      if (this.#errorFor || signal?.aborted) return reject(this.#errorFor?.() ?? signal?.reason);
+      const stop = (reason: unknown) => {
+        this.endListeners.delete(stop);
+        signal?.removeEventListener('abort', abort);
+        reject(reason);
+      };
+      const abort = () => stop(signal?.reason);
+      this.endListeners.add(stop);
+      signal?.addEventListener('abort', abort);
+      work().then(resolve).then(stop, stop);
+    });
   }
 
   async open(): Promise<void> {
@@ -93,7 +109,7 @@ export class Link {
     this.#errorFor = errorFor;
     this.pending.failAll(errorFor);
     for (const id of this.#answering.keys()) this.#stopAnswering(id);
-    this.#onClosed?.(errorFor());
+    for (const listener of this.endListeners) listener(errorFor());
   }
 
   async close(): Promise<void> {

@@ -12,13 +12,15 @@ import {
   MISSING_CAPABILITY,
   NEWEST,
   NEWEST_HANDSHAKE,
+  REVISION_NAMES,
   REVISIONS,
   type Revision,
   revisionNamed,
   UNSUPPORTED_VERSION,
 } from '../protocol/revisions.ts';
-import type { ClientCapabilities, Implementation, ServerCapabilities } from '../protocol/types.ts';
+import type { Implementation, ServerCapabilities } from '../protocol/types.ts';
 import type { Link } from './link.ts';
+import { capabilitiesOf } from './questions.ts';
 
 /** What negotiation has settled. */
 export interface Agreement {
@@ -32,7 +34,7 @@ export async function negotiate(link: Link): Promise<Agreement> {
   const { revision: pin, probeMs = 3000, signal } = link.options;
   const pinned = revisionNamed(pin);
   if (pin !== undefined && !pinned) {
-    throw new TypeError(`Unknown revision ${pin}; choose from ${REVISIONS.map(({ name }) => name).join(', ')}`);
+    throw new TypeError(`Unknown revision ${pin}; choose from ${REVISION_NAMES.join(', ')}`);
   }
   if (signal?.aborted) throw signal.reason;
   await link.open();
@@ -75,7 +77,7 @@ export async function handshake(link: Link, offered: Revision): Promise<Agreemen
   link.revision = link.envelope = undefined;
   const params = {
     protocolVersion: offered.name,
-    capabilities: capabilitiesOf(link, offered),
+    capabilities: capabilitiesOf(link.options, offered),
     clientInfo: infoOf(link),
   };
   const result = await link.request('initialize', params, { signal });
@@ -121,7 +123,7 @@ function adopt(link: Link, revision: Revision): void {
   link.envelope = {
     [META_VERSION]: revision.name,
     [META_CLIENT]: infoOf(link),
-    [META_CAPABILITIES]: capabilitiesOf(link, revision),
+    [META_CAPABILITIES]: capabilitiesOf(link.options, revision),
   };
 }
 
@@ -164,8 +166,4 @@ function agreement(revision: Revision, { capabilities, instructions }: JsonObjec
 
 function infoOf({ options: { name, version, title, description, icons, websiteUrl } }: Link): Implementation {
   return { name, version, title, description, icons, websiteUrl };
-}
-
-function capabilitiesOf({ options }: Link, _revision: Revision): ClientCapabilities {
-  return { ...options.capabilities };
 }

@@ -1,17 +1,28 @@
 // What a user can tell a client: once for the connection, and for each request.
 import type { JsonObject, MessageLimits } from '../jsonrpc/messages.ts';
 import type { MaybePromise, Signal } from '../jsonrpc/platform.ts';
+import type { ElicitRequest, ElicitResult, Root, SamplingRequest, SamplingResult } from '../protocol/questions.ts';
 import type { RevisionName } from '../protocol/revisions.ts';
-import type { ClientCapabilities, Implementation, Progress } from '../protocol/types.ts';
+import type { ClientCapabilities, Implementation, LogLevel, LogMessage, Progress } from '../protocol/types.ts';
 
 /** Who the client is, and how it behaves. */
 export interface ClientOptions extends Implementation, MessageLimits {
   /** Speak only this revision. Default: the newest that the server speaks. */
   revision?: RevisionName;
-  /** Further capabilities to declare, such as `extensions`. */
+  /** Asks the user for the server. Giving it declares forms; fields that it leaves out get their defaults. */
+  elicit?: (request: ElicitRequest, asking: Asking) => MaybePromise<ElicitResult>;
+  /** Asks a model for the server. */
+  sample?: (request: SamplingRequest, asking: Asking) => MaybePromise<SamplingResult>;
+  /** Tells the server which folders to work within. */
+  roots?: (asking: Asking) => MaybePromise<readonly Root[]>;
+  /** More to declare: `extensions`, or what a callback can do besides, as `elicitation.url` and `sampling.tools`. */
   capabilities?: ClientCapabilities;
   /** Serves requests of the server's own methods, by name. Only handshake revisions have such requests. */
   methods?: Record<string, (params: JsonObject) => MaybePromise<object | void>>;
+  /** Gets the server's log messages, from `logLevel` up. */
+  onLog?: (message: LogMessage) => unknown;
+  /** The least level to ask the server for. Default: `info` if there is an `onLog`. */
+  logLevel?: LogLevel;
   /** Sees every notification from the server. */
   onNotification?: (method: string, params: JsonObject) => unknown;
   /** Sees faults that fail no call, such as noise on stdout or an error that answers no request. */
@@ -28,6 +39,14 @@ export interface ClientOptions extends Implementation, MessageLimits {
   maxInFlight?: number;
   /** The pages of one list that are followed. Default: 1,000. */
   maxPages?: number;
+  /** The times that one call may be sent back for input. Default: 32. */
+  maxRounds?: number;
+}
+
+/** What a callback that answers a question is given besides. */
+export interface Asking {
+  /** Runs `listener` if the answer is no longer wanted, so that a dialog can close. */
+  readonly onCancel: (listener: () => void) => void;
 }
 
 /** Options for one request. */
@@ -39,4 +58,6 @@ export interface RequestOptions {
   onProgress?: (progress: Progress) => void;
   /** Sent as `_meta`, such as `traceparent`. */
   meta?: JsonObject;
+  /** Asks the server even if a cached result is still good. */
+  fresh?: boolean;
 }

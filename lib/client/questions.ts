@@ -1,0 +1,121 @@
+// Answering the server's questions with the user's callbacks. After a handshake a question is a request; with none,
+// it comes inside `input_required`. Both reach `answer`.
+import { INVALID_PARAMS, METHOD_NOT_FOUND, messageOf, ProtocolError, RpcError } from '../jsonrpc/errors.ts';
+import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
+import type { Signal } from '../jsonrpc/platform.ts';
+import {
+  answerSchema,
+  type ElicitRequest,
+  type ElicitResult,
+  missingFor,
+  type Question,
+  type SamplingRequest,
+  withDefaults,
+} from '../protocol/questions.ts';
+import { NEWEST, type Revision } from '../protocol/revisions.ts';
+import type { ClientCapabilities } from '../protocol/types.ts';
+import { compileSchema } from '../schema/compile.ts';
+import type { Link } from './link.ts';
+import type { Asking, ClientOptions } from './options.ts';
+
+const METHODS = ['elicitation/create', 'sampling/createMessage', 'roots/list'] as const;
+
+/** What the client declares: only what it has a callback for, and only what the revision has. */
+export function capabilitiesOf(
+  { capabilities = {}, elicit, sample, roots }: ClientOptions,
+  revision: Revision,
+): ClientCapabilities {
+  const has = (name: string) => !revision.lacks.includes(name);
+  return {
+    ...capabilities,
+    elicitation:
+      elicit && has('elicitation')
+        ? { ...(has('elicitation.url') && { form: {}, ...capabilities.elicitation }) }
+        : undefined,
+    sampling: sample && { ...(has('sampling.tools') && capabilities.sampling) },
+    roots: roots && (revision.handshake ? { listChanged: true } : {}),
+  };
+}
+
+/** Serves questions that come as requests. Our own calls' clocks stop meanwhile, since the server waits for us. */
+export function serveQuestions(link: Link): void {
+  for (const method of METHODS) {
+    link.responders.set(method, (params, onCancel) =>
+      link.pending.whilePaused(() => untilCancelled(answer(link, { method, params }, { onCancel }), onCancel)),
+    );
+  }
+}
+
+/** Answers the questions of one round, side by side, by key. */
+export async function answerRound(link: Link, questions: unknown, signal: Signal | undefined): Promise<JsonObject> {
+  if (!isObject(questions)) throw new ProtocolError('the inputRequests of the server are not an object');
+  const listeners: (() => void)[] = [];
+  const asking: Asking = { onCancel: (listener) => void listeners.push(listener) };
+  const answerOne = async ([key, question]: [string, unknown]) => {
+    const { method, params = {} } = isObject(question) ? question : { method: undefined, params: undefined };
+    const known = METHODS.find((name) => name === method);
+    if (!known || !isObject(params)) throw new ProtocolError(`the server's question "${key}" is of no known kind`);
+    return [key, await answer(link, { method: known, params }, asking)];
+  };
+  try {
+    return Object.fromEntries(await link.during(signal, () => Promise.all(Object.entries(questions).map(answerOne))));
+  } catch (error) {
+    for (const listener of listeners) link.guard(listener);
+    throw error instanceof Refusal ? new ProtocolError(`the server asked what it may not. ${error.message}`) : error;
+  }
+}
+
+/** The server's mistake, as against a failure of the callback. */
+class Refusal extends RpcError {}
+
+async function answer(link: Link, question: Question, asking: Asking): Promise<JsonObject> {
+  const { method, params } = question;
+  const { options, revision = NEWEST } = link;
+  const declared = capabilitiesOf(options, revision);
+  const missing = missingFor(question, declared, revision);
+  if (missing) {
+    const code = declared[missing.split('.')[0] as keyof ClientCapabilities] ? INVALID_PARAMS : METHOD_NOT_FOUND;
+    throw new Refusal(code, `This client did not declare the capability "${missing}"`);
+  }
+
+  let result: unknown;
+  if (method === 'roots/list') result = { roots: await options.roots?.(asking) };
+  else if (method === 'elicitation/create') result = await elicit(options, params, asking);
+  else if (Array.isArray(params.messages) && typeof params.maxTokens === 'number') {
+    result = await options.sample?.(params as unknown as SamplingRequest, asking);
+  } else throw new Refusal(INVALID_PARAMS, 'Sampling needs messages and maxTokens');
+  expectValid(compileSchema(answerSchema(method))(result), method);
+  return result as JsonObject;
+}
+
+async function elicit(options: ClientOptions, params: JsonObject, asking: Asking): Promise<ElicitResult | undefined> {
+  const { mode = 'form', message, url, requestedSchema: form } = params;
+  const isForm =
+    mode === 'form' && isObject(form) && isObject(form.properties) && Object.values(form.properties).every(isObject);
+  if (typeof message !== 'string' || !(isForm || (mode === 'url' && typeof url === 'string'))) {
+    throw new Refusal(INVALID_PARAMS, 'Elicitation needs a message, and a requestedSchema or a url');
+  }
+  const request = params as unknown as ElicitRequest;
+  const validate = request.mode === 'url' ? undefined : compileForm(form as JsonObject);
+  const result = await options.elicit?.(request, asking);
+  if (request.mode === 'url' || result?.action !== 'accept') return result && { ...result, content: undefined };
+  const content = withDefaults(request.requestedSchema, result.content) as ElicitResult['content'];
+  expectValid(validate?.(content) ?? [], 'the form');
+  return { ...result, content };
+}
+
+function compileForm(form: JsonObject): (value: unknown) => string[] {
+  try {
+    return compileSchema(form);
+  } catch (error) {
+    throw new Refusal(INVALID_PARAMS, messageOf(error));
+  }
+}
+
+function expectValid(issues: string[], what: string): void {
+  if (issues.length > 0) throw new TypeError(`this client's answer to ${what} is invalid: ${issues.join('; ')}`);
+}
+
+/** A callback that ignores its cancellation must not keep the clocks stopped. */
+const untilCancelled = (work: Promise<JsonObject>, onCancel: Asking['onCancel']): Promise<JsonObject> =>
+  Promise.race([work, new Promise<JsonObject>((resolve) => onCancel(() => resolve({})))]);
