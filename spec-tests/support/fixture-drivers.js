@@ -55,10 +55,12 @@ export async function driveClient(transcript) {
   };
 
   const { params } = sent[0];
+  const declared = params.capabilities ?? params._meta['io.modelcontextprotocol/clientCapabilities'];
   const client = await connect(transport, {
     ...(params.clientInfo ?? params._meta['io.modelcontextprotocol/clientInfo']),
     revision: params.protocolVersion,
-    capabilities: params.capabilities,
+    capabilities: declared,
+    ...callbacksFor(declared, questionsIn(sent, heard)),
     methods: { 'acme/whoami': () => ({ user: 'tester' }) },
     onError: (error) => got.unreadable.push(error.code ?? error.message),
   });
@@ -93,6 +95,30 @@ export async function driveClient(transcript) {
   const differences = (await run.done).map(describeDifference);
   await client.close();
   return { differences, got, expected };
+}
+
+/** The server's questions, as requests or in rounds, each with its recorded answer. */
+const questionsIn = (sent, heard) =>
+  heard.flatMap(({ id, method, params, result }) => {
+    if (method) return { method, params, answer: sent.find((one) => one.id === id && !one.method)?.result };
+    return Object.entries(result?.inputRequests ?? {}).map(([key, question]) => ({
+      ...question,
+      answer: sent.find((one) => one.params?.requestState === result.requestState).params.inputResponses[key],
+    }));
+  });
+
+/** A callback for each declared capability, which gives the recorded answers in turn. */
+function callbacksFor({ elicitation, sampling, roots }, questions) {
+  const answers = (method) => {
+    const left = questions.filter((one) => one.method === method);
+    return () => left.shift().answer;
+  };
+  const nextRoots = answers('roots/list');
+  return {
+    elicit: elicitation && answers('elicitation/create'),
+    sample: sampling && answers('sampling/createMessage'),
+    roots: roots && (() => nextRoots().roots),
+  };
 }
 
 const LISTS = {
