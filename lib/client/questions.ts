@@ -7,9 +7,11 @@ import {
   answerSchema,
   type ElicitRequest,
   type ElicitResult,
+  faultIn,
   missingFor,
   type Question,
   type SamplingRequest,
+  type SamplingResult,
   withDefaults,
 } from '../protocol/questions.ts';
 import { NEWEST, type Revision } from '../protocol/revisions.ts';
@@ -78,30 +80,37 @@ async function answer(link: Link, question: Question, asking: Asking): Promise<J
     throw new Refusal(code, `This client did not declare the capability "${missing}"`);
   }
 
+  const fault = faultIn(question);
+  if (fault) throw new Refusal(INVALID_PARAMS, fault);
+
   let result: unknown;
   if (method === 'roots/list') result = { roots: await options.roots?.(asking) };
   else if (method === 'elicitation/create') result = await elicit(options, params, asking);
-  else if (Array.isArray(params.messages) && typeof params.maxTokens === 'number') {
-    result = await options.sample?.(params as unknown as SamplingRequest, asking);
-  } else throw new Refusal(INVALID_PARAMS, 'Sampling needs messages and maxTokens');
+  else result = fitSample(await options.sample?.(params as unknown as SamplingRequest, asking), revision);
   expectValid(compileSchema(answerSchema(method))(result), method);
   return result as JsonObject;
 }
 
 async function elicit(options: ClientOptions, params: JsonObject, asking: Asking): Promise<ElicitResult | undefined> {
-  const { mode = 'form', message, url, requestedSchema: form } = params;
-  const isForm =
-    mode === 'form' && isObject(form) && isObject(form.properties) && Object.values(form.properties).every(isObject);
-  if (typeof message !== 'string' || !(isForm || (mode === 'url' && typeof url === 'string'))) {
-    throw new Refusal(INVALID_PARAMS, 'Elicitation needs a message, and a requestedSchema or a url');
-  }
   const request = params as unknown as ElicitRequest;
-  const validate = request.mode === 'url' ? undefined : compileForm(form as JsonObject);
+  const validate = request.mode === 'url' ? undefined : compileForm({ ...request.requestedSchema });
   const result = await options.elicit?.(request, asking);
   if (request.mode === 'url' || result?.action !== 'accept') return result && { ...result, content: undefined };
   const content = withDefaults(request.requestedSchema, result.content) as ElicitResult['content'];
   expectValid(validate?.(content) ?? [], 'the form');
   return { ...result, content };
+}
+
+/** Before tools came to sampling, an answer had one block. Several of text can be joined. */
+function fitSample(result: SamplingResult | undefined, { lacks, name }: Revision): SamplingResult | undefined {
+  if (!Array.isArray(result?.content) || !lacks.includes('sampling.tools')) return result;
+  const [first, ...rest] = result.content;
+  if (first && rest.length === 0) return { ...result, content: first };
+  const texts = result.content.map((block) => {
+    if (block.type === 'text') return block.text;
+    throw new TypeError(`on MCP ${name} a model's answer is one block, or only text`);
+  });
+  return { ...result, content: { type: 'text', text: texts.join('\n') } };
 }
 
 function compileForm(form: JsonObject): (value: unknown) => string[] {

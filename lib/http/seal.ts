@@ -15,7 +15,11 @@ const SALT_BYTES = 32;
 
 /** Throws at once if the keys are unusable. */
 export function sealingVault({ sealingKeys }: SealingOptions): Vault {
-  if (sealingKeys && (sealingKeys.length === 0 || !sealingKeys.every((key) => key?.length >= 32))) {
+  const isSecret = (key: unknown) => typeof key === 'string' && key.length >= 32;
+  if (
+    sealingKeys !== undefined &&
+    !(Array.isArray(sealingKeys) && sealingKeys.length > 0 && sealingKeys.every(isSecret))
+  ) {
     throw new TypeError('sealingKeys must list one or more secrets of at least 32 characters');
   }
   // Drawn on first use: some hosts forbid randomness while a module loads.

@@ -71,6 +71,33 @@ export interface Root extends WithMeta {
   name?: string;
 }
 
+/** What makes a question one that no client may be asked, if anything does. */
+export function faultIn({ method, params }: Question): string | undefined {
+  if (method === 'roots/list') return undefined;
+  if (method === 'elicitation/create') {
+    const { mode = 'form', message, url, requestedSchema: form } = params;
+    const isForm =
+      mode === 'form' && isObject(form) && isObject(form.properties) && Object.values(form.properties).every(isObject);
+    const isUrl = mode === 'url' && typeof url === 'string' && /^[a-z][a-z\d+.-]*:\S+$/i.test(url);
+    if (typeof message === 'string' && (isForm || isUrl)) return undefined;
+    return 'Elicitation needs a message, and a requestedSchema or an absolute url';
+  }
+  const { messages, maxTokens } = params;
+  if (!Array.isArray(messages) || !Number.isInteger(maxTokens)) return 'Sampling needs messages and maxTokens';
+  const unbalanced = 'Each tool_use needs its tool_result in the next message, which holds nothing else';
+  let owed = new Set<unknown>();
+  for (const blocks of messages.map(blocksOf)) {
+    if (!blocks.every(isObject)) return 'The content of a sampling message must be one or more content blocks';
+    const results = blocks.filter(({ type }) => type === 'tool_result');
+    if (results.length > 0 && results.length < blocks.length) return unbalanced;
+    if (!results.every(({ toolUseId }) => owed.delete(toolUseId)) || owed.size > 0) return unbalanced;
+    owed = new Set(blocks.filter(({ type }) => type === 'tool_use').map(({ id }) => id));
+  }
+  return owed.size > 0 ? unbalanced : undefined;
+}
+
+const blocksOf = (message: unknown): unknown[] => [isObject(message) ? message.content : undefined].flat();
+
 /** The capability that a question needs and the client lacks, such as `sampling.tools`, if there is one. */
 export function missingFor(
   { method, params }: Question,
@@ -82,6 +109,9 @@ export function missingFor(
   if (method === 'sampling/createMessage') {
     const usesTools = params.tools !== undefined || params.toolChoice !== undefined;
     if (usesTools && (!sampling?.tools || lacks.includes('sampling.tools'))) return 'sampling.tools';
+    const isToolUse = (block: unknown) => isObject(block) && block.type === 'tool_use';
+    if (lacks.includes('sampling.tools') && [params.messages].flat().flatMap(blocksOf).some(isToolUse))
+      return 'sampling.tools';
     return sampling ? undefined : 'sampling';
   }
   if (params.mode === 'url')
@@ -111,7 +141,10 @@ export function answerSchema(method: Question['method']): JsonObject {
     );
   }
   if (method === 'roots/list')
-    return object({ roots: { type: 'array', items: object({ uri: string }, 'uri') } }, 'roots');
+    return object(
+      { roots: { type: 'array', items: object({ uri: { ...string, pattern: '^file://' } }, 'uri') } },
+      'roots',
+    );
   const block = object({ type: string, text: string, data: string, input: { type: 'object' } }, 'type');
   const content = { ...block, type: ['object', 'array'], items: block };
   return object({ role: { enum: ['user', 'assistant'] }, content, model: string }, 'role', 'content', 'model');

@@ -1,6 +1,6 @@
 // Fitting a question to the client's revision, and refusing one that no client could be asked.
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
-import type { Form, SamplingContent, SamplingRequest } from '../protocol/questions.ts';
+import { type Form, faultIn, type SamplingContent, type SamplingRequest } from '../protocol/questions.ts';
 import type { Revision } from '../protocol/revisions.ts';
 import type { Peer } from './call.ts';
 import { fitContent } from './fit.ts';
@@ -9,38 +9,51 @@ const FIELD_TYPES = ['string', 'number', 'integer', 'boolean', 'array'];
 const FORMATS = ['email', 'uri', 'date', 'date-time'];
 
 /** The form for a schema. Clients draw only flat fields, so anything else is the handler's mistake. */
-export function fitForm({ properties = {}, required }: JsonObject, revision: Revision): Form {
+export function fitForm({ type = 'object', properties = {}, required }: JsonObject, revision: Revision): Form {
+  if (type !== 'object') throw new TypeError('The schema of a form must be of type object');
   const fields = Object.entries(properties as JsonObject).map(([name, schema]) => {
     const field: JsonObject = isObject(schema) ? { ...schema } : {};
-    const choices = field.enum ?? field.oneOf;
+    const items = isObject(field.items) ? field.items : {};
+    const choices = choicesOf(field.type === 'array' ? items : field);
     if (choices) field.type ??= 'string';
     if (!FORMATS.includes(field.format as string)) delete field.format;
-    const isChoiceList = isObject(field.items) && (field.items.enum ?? field.items.anyOf) !== undefined;
-    if (!FIELD_TYPES.includes(field.type as string) || (field.type === 'array' && !isChoiceList)) {
+    const fits = choices ? choices.every((choice) => typeof choice === 'string') : field.type !== 'array';
+    if (!FIELD_TYPES.includes(field.type as string) || !fits) {
       throw new TypeError(
         `The field "${name}" of a form must be a string, a number, a boolean, or a choice of strings`,
       );
     }
-    if (isObject(field.items) && field.items.enum) field.items = { type: 'string', ...field.items };
+    if (choices && !field.enum && !field.items) {
+      field.oneOf = titled(field.oneOf ?? field.anyOf);
+      delete field.anyOf;
+    }
+    if (items.enum) field.items = { type: 'string', ...items };
+    else if (choices && field.items) field.items = { anyOf: titled(items.anyOf ?? items.oneOf) };
     return [name, revision.lacks.includes('elicitation.enum') ? withPlainChoices(name, field, revision) : field];
   });
   return { type: 'object', properties: Object.fromEntries(fields), required: required as string[] | undefined };
 }
+
+const choicesOf = (schema: JsonObject) =>
+  (schema.enum as unknown[] | undefined) ??
+  ((schema.oneOf ?? schema.anyOf) as JsonObject[] | undefined)?.map((option) => option.const);
+
+/** The spec wants a title on each option. */
+const titled = (options: unknown) => (options as JsonObject[]).map((option) => ({ title: option.const, ...option }));
 
 /** The first revision with forms has one kind of choice: a single one, with its labels in `enumNames`. */
 function withPlainChoices(name: string, { oneOf, ...field }: JsonObject, revision: Revision): JsonObject {
   if (field.type === 'array')
     throw new TypeError(`The field "${name}" is a multiple choice, which MCP ${revision.name} lacks`);
   if (!Array.isArray(oneOf)) return field;
-  const options = oneOf as { const: string; title?: string }[];
-  return { ...field, enum: options.map((one) => one.const), enumNames: options.map((one) => one.title ?? one.const) };
+  const options = oneOf as { const: string; title: string }[];
+  return { ...field, enum: options.map((one) => one.const), enumNames: options.map((one) => one.title) };
 }
 
 /** Before tools came to sampling, a message had one block. Context is asked for only where it was offered. */
 export function fitSampling(request: SamplingRequest, { revision, capabilities }: Peer): JsonObject {
-  if (!Array.isArray(request.messages) || !Number.isInteger(request.maxTokens)) {
-    throw new TypeError('Sampling needs messages and maxTokens');
-  }
+  const fault = faultIn({ method: 'sampling/createMessage', params: { ...request } });
+  if (fault) throw new TypeError(fault);
   if (!revision.lacks.includes('sampling.tools')) {
     return { ...request, includeContext: capabilities.sampling?.context && request.includeContext };
   }

@@ -1,7 +1,7 @@
 // A handler that asks is written once, for every revision. It runs until it needs an answer that it does not have;
 // the open questions then go out, and it runs again from the top with the answers at hand. With no handshake, a
 // round ends in `input_required` and the client calls again. After a handshake, the rounds loop here.
-import { INVALID_PARAMS, RpcError } from '../jsonrpc/errors.ts';
+import { ClosedError, INVALID_PARAMS, RpcError } from '../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
 import type { Question } from '../protocol/questions.ts';
 import type { Exchange } from './call.ts';
@@ -10,10 +10,10 @@ import { expectParam } from './fit.ts';
 import { requestClient } from './method.ts';
 import { type InteractiveCall, type Memory, runRound } from './round.ts';
 import type { Handler } from './tool.ts';
-import { memoryVault } from './vault.ts';
+import { type HeldLimits, memoryVault } from './vault.ts';
 
 /** Bounds on the questions of one call. */
-export interface InteractiveOptions {
+export interface InteractiveOptions extends HeldLimits {
   /** How long the client has for each round. Default: 600,000. */
   timeoutMs?: number;
   /** The rounds of questions. Default: 16. */
@@ -40,12 +40,13 @@ type Step = (memory: Memory, answers: JsonObject, digest: Vault['digest']) => Re
  */
 export function interactive<Args, Outcome>(
   handler: Handler<Args, Outcome, InteractiveCall>,
-  { timeoutMs = 600_000, maxRounds = 16, maxStateSize = 1_048_576 }: InteractiveOptions = {},
+  { timeoutMs = 600_000, maxRounds = 16, maxStateSize = 1_048_576, ...held }: InteractiveOptions = {},
 ): Handler<Args, Outcome> {
   return (args, given) => {
     const call = given as Exchange & { ask?: Ask };
     const step: Step = async (memory, answers, digest) => {
-      const round = await runRound((asking) => handler(args, asking), call, memory, answers, digest);
+      if (call.cancelled) throw new ClosedError('The call was cancelled');
+      const round = await runRound((asking) => handler(copy(args), asking), call, memory, answers, digest);
       if (round.open.size === 0) return round;
       if (++memory.rounds > maxRounds) throw new RangeError(`More rounds of questions than maxRounds (${maxRounds})`);
       const size = JSON.stringify([memory.answered.map(([, , answer]) => answer), memory.kept]).length;
@@ -53,7 +54,7 @@ export function interactive<Args, Outcome>(
       return round;
     };
     const ask = call.ask ?? (call.peer.revision.handshake ? askByRequest(call, timeoutMs) : undefined);
-    return (ask ? loopHere(step, ask) : continueFromState(step, call, timeoutMs)) as Promise<Outcome>;
+    return (ask ? loopHere(step, ask) : continueFromState(step, call, timeoutMs, held)) as Promise<Outcome>;
   };
 }
 
@@ -69,15 +70,20 @@ async function loopHere(step: Step, ask: Ask): Promise<unknown> {
 }
 
 function askByRequest(call: Exchange, timeoutMs: number): Ask {
+  // When one question of a round fails, the call does, so its siblings are withdrawn as if it had been cancelled.
+  const listeners: (() => void)[] = [];
+  const withdraw = () => listeners.splice(0).forEach((listener) => listener());
+  const round: Exchange = Object.create(call, { onCancel: { value: listeners.push.bind(listeners) } });
+  call.onCancel(withdraw);
   const ask = async ([key, { method, params }]: [string, Question]) => {
     // Only 2025-11-25 names a visit to a URL. The id is no secret, and need only be unique.
     const id = params.mode === 'url' && { elicitationId: `${Date.now()}-${Math.random().toString(36).slice(2)}` };
-    return [key, await requestClient(call, method, { ...params, ...id }, { timeoutMs })];
+    return [key, await requestClient(round, method, { ...params, ...id }, { timeoutMs })];
   };
-  return async (questions) => Object.fromEntries(await Promise.all(Array.from(questions, ask)));
+  return (questions) => Promise.all(Array.from(questions, ask)).then(Object.fromEntries).finally(withdraw);
 }
 
-async function continueFromState(step: Step, call: Exchange, timeoutMs: number): Promise<unknown> {
+async function continueFromState(step: Step, call: Exchange, timeoutMs: number, held: HeldLimits): Promise<unknown> {
   const { method, params, principal, connection } = call;
   const { requestState, inputResponses = {} } = params;
   if (!['tools/call', 'prompts/get', 'resources/read'].includes(method)) {
@@ -86,12 +92,13 @@ async function continueFromState(step: Step, call: Exchange, timeoutMs: number):
   expectParam(isObject(inputResponses), 'inputResponses', 'an object');
   expectParam(requestState === undefined || typeof requestState === 'string', 'requestState', 'a string');
 
-  const vault = await (connection.environment.vault?.() ?? memoryVault(connection));
+  const vault = await (connection.environment.vault?.() ?? memoryVault(connection, held));
   // State opens only for the request that it was made for, and the user who made it.
   const binding = canonical([
     call.server.info.name,
     method,
-    params.name ?? params.uri,
+    params.name,
+    params.uri,
     params.arguments ?? {},
     principal?.id,
   ]);
@@ -99,7 +106,10 @@ async function continueFromState(step: Step, call: Exchange, timeoutMs: number):
   if (requestState !== undefined) {
     const text = await vault.open(requestState, binding);
     if (text === undefined)
-      throw new RpcError(INVALID_PARAMS, 'Invalid requestState: it was changed, or is not for this call');
+      throw new RpcError(
+        INVALID_PARAMS,
+        'Invalid requestState: it was changed, is not for this call, or was dropped (maxHeldStates, maxHeldSize); call again without it',
+      );
     const state: State = JSON.parse(text);
     if (Date.now() > state.expires)
       throw new RpcError(INVALID_PARAMS, 'Invalid requestState: it has expired; call again without it');
@@ -114,6 +124,13 @@ async function continueFromState(step: Step, call: Exchange, timeoutMs: number):
     inputRequests: Object.fromEntries(open),
     requestState: await vault.seal(JSON.stringify(state), binding),
   };
+}
+
+/** Each run gets the arguments as they came, whatever the last did to them. What a schema made of them stays. */
+function copy<T>(value: T): T {
+  if (Array.isArray(value)) return value.map(copy) as T;
+  if (!isObject(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, copy(item)])) as T;
 }
 
 /** JSON with sorted keys, since a client may order them differently when it calls again. */

@@ -6,6 +6,7 @@ import type { MaybePromise } from '../jsonrpc/platform.ts';
 import {
   answerSchema,
   type ElicitResult,
+  faultIn,
   missingFor,
   type Question,
   type Root,
@@ -63,7 +64,11 @@ export async function runRound(
 ): Promise<{ open: Map<string, Question>; outcome?: unknown }> {
   const { revision } = call.peer;
   const answered = new Map(memory.answered.map((entry) => [entry[0], entry]));
-  const lastAsked = memory.asked && new Map(memory.asked);
+  // Noted now, since a slow branch of the handler may not reach its question before this round ends.
+  for (const [key, digest] of memory.asked ?? []) {
+    if (Object.hasOwn(answers, key)) answered.set(key, [key, digest, answers[key]]);
+  }
+  const unasked = memory.asked ? {} : answers;
   const asked = new Map<string, string>();
   const open = new Map<string, Question>();
   const texts = new Map<string, string>();
@@ -88,21 +93,21 @@ export async function runRound(
     if ((texts.get(key) ?? text) !== text) throw new TypeError(`Two different questions have the key "${key}"`);
     texts.set(key, text);
     const digest = await digestOf(text);
-    const isFresh = Object.hasOwn(answers, key) && (!lastAsked || lastAsked.get(key) === digest);
-    if (answered.get(key)?.[1] !== digest) {
-      if (!isFresh) {
-        asked.set(key, digest);
-        open.set(key, question);
-        throw new Error(`The question "${key}" is still open; the handler will run again with its answer`);
-      }
-      accept(key, compileSchema(answerSchema(question.method))(answers[key]));
-      answered.set(key, [key, digest, answers[key]]);
+    if (Object.hasOwn(unasked, key)) answered.set(key, [key, digest, unasked[key]]);
+    const [, answeredDigest, answer] = answered.get(key) ?? [];
+    if (answeredDigest !== digest) {
+      asked.set(key, digest);
+      open.set(key, question);
+      throw new Error(`The question "${key}" is still open; the handler will run again with its answer`);
     }
+    accept(key, compileSchema(answerSchema(question.method))(answer));
     // A copy, so that every run sees the same answer.
-    return JSON.parse(JSON.stringify(answered.get(key)?.[2]));
+    return JSON.parse(JSON.stringify(answer));
   }
 
   async function ask<T>(key: string, method: Question['method'], params: JsonObject): Promise<T> {
+    const fault = typeof key === 'string' ? faultIn({ method, params }) : 'A question needs a key';
+    if (fault) throw new TypeError(fault);
     const missing = missingFor({ method, params }, call.clientCapabilities, revision);
     if (missing) throw missingCapability(missing, call);
     return answerTo<T>(key, { method, params });
@@ -113,7 +118,9 @@ export async function runRound(
     const requestedSchema = fitForm(checker.jsonSchema, revision);
     const { action, content } = await ask<ElicitResult>(key, 'elicitation/create', { message, requestedSchema });
     if (action !== 'accept') return { action };
-    const { value, issues } = await checker.check(withDefaults(requestedSchema, content));
+    // A field that the form did not have is not the user's to set.
+    const fields = Object.entries(content ?? {}).filter(([name]) => Object.hasOwn(requestedSchema.properties, name));
+    const { value, issues } = await checker.check(withDefaults(requestedSchema, Object.fromEntries(fields)));
     accept(key, issues);
     return { action, content: value };
   }

@@ -2,33 +2,42 @@
 // here and the client gets only a ticket. Each connection has its own, so no ticket is worth guessing.
 import type { Connection, Vault } from './connection.ts';
 
-/** Past either of these, the oldest state is forgotten, and its client must start over. */
-const MAX_STATES = 256;
-const MAX_CHARACTERS = 2_097_152;
-
-const vaults = /* @__PURE__ */ new WeakMap<Connection, Vault>();
-
-export function memoryVault(connection: Connection): Vault {
-  const vault = vaults.get(connection) ?? createVault();
-  vaults.set(connection, vault);
-  return vault;
+/** What one connection of `serveText` holds. Past either, the oldest state is dropped and its call must start over. */
+export interface HeldLimits {
+  /** The rounds that can still be answered. Default: 256. */
+  maxHeldStates?: number;
+  /** Their states and arguments together, in characters. Default: 2 MiB. */
+  maxHeldSize?: number;
 }
 
-function createVault(): Vault {
-  const states = new Map<string, { state: string; binding: string }>();
-  let characters = 0;
-  let count = 0;
+interface Held {
+  states: Map<string, { state: string; binding: string }>;
+  size: number;
+  count: number;
+}
+
+const heldBy = /* @__PURE__ */ new WeakMap<Connection, Held>();
+
+export function memoryVault(
+  connection: Connection,
+  { maxHeldStates = 256, maxHeldSize = 2_097_152 }: HeldLimits,
+): Vault {
+  const held: Held = heldBy.get(connection) ?? { states: new Map(), size: 0, count: 0 };
+  heldBy.set(connection, held);
+  const { states } = held;
   return {
     digest: (text) => text,
     seal(state, binding) {
-      characters += state.length + binding.length;
+      const size = state.length + binding.length;
+      if (size > maxHeldSize) throw new RangeError(`The state of this call passes maxHeldSize (${maxHeldSize})`);
+      held.size += size;
       for (const [ticket, oldest] of states) {
-        if (states.size < MAX_STATES && characters <= MAX_CHARACTERS) break;
-        characters -= oldest.state.length + oldest.binding.length;
+        if (states.size < maxHeldStates && held.size <= maxHeldSize) break;
+        held.size -= oldest.state.length + oldest.binding.length;
         states.delete(ticket);
       }
       // The random part keeps a ticket of an earlier connection, or a mistyped one, from opening another state.
-      const ticket = `${++count}-${Math.random().toString(36).slice(2)}`;
+      const ticket = `${++held.count}-${Math.random().toString(36).slice(2)}`;
       states.set(ticket, { state, binding });
       return ticket;
     },
