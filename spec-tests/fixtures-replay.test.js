@@ -125,6 +125,26 @@ test('cursors and request state are rebound', async () => {
   assert.deepEqual([differences, sent[1]], [[], ask(2, { cursor: '', requestState: 'b' })]);
 });
 
+test('an elicitation id is rebound, and its completion must name the same one', async () => {
+  const visit = (elicitationId) => ask(1, { elicitationId }, 'elicitation/create');
+  const demand = (elicitationId) => ({ id: 1, error: { data: { elicitations: [{ elicitationId }] } } });
+  const complete = (elicitationId) => note('elicitation/complete', { elicitationId });
+  for (const give of [visit, demand]) {
+    const events = [client(ask(1)), server(give('a')), server(complete('a'))];
+    const differences = async (id) => (await play('client', events, [[], [give('b'), complete(id)]])).differences;
+    assert.deepEqual(await differences('b'), []);
+    assert.deepEqual(await differences('a'), ['line 4 at /params/elicitationId: expected "b", got "a"']);
+  }
+});
+
+test('a line of ours that was never sent is a difference', async () => {
+  const { differences } = await play('server', one, []);
+  assert.match(differences.join('\n'), /^line 2: never got .*\nline 3: never sent .*$/);
+  const transcript = readTranscript([{ transcript: 1 }, client(note('a')), client(note('b'))].map(formatLine));
+  const run = replay(transcript, { as: 'client', send: () => run.close() });
+  assert.deepEqual((await run.done).map(describeDifference), ['line 3: never sent {"method":"notifications/b"}']);
+});
+
 test('requests that come in another order, each after an answer, get their own answers', async () => {
   const events = [1, 2, 3].flatMap((n) => [client(ask(n, { n })), server(answer(n, { n }))]);
   const { differences, sent } = await play('server', events, [

@@ -26,7 +26,7 @@ test('the conversations cover every revision and every error code', () => {
   const all = names.map(load);
   const codes = all.flatMap(({ events }) => events.flatMap(({ message }) => message?.error?.code ?? []));
   assert.equal(new Set(all.map(({ header }) => header.revision)).size, 5);
-  assert.deepEqual(new Set(codes), new Set([-32700, -32600, -32601, -32602, -32603, -32002, -32022]));
+  assert.deepEqual(new Set(codes), new Set([-32700, -32600, -32601, -32602, -32603, -32002, -32021, -32022]));
 });
 
 const vectors = process.env.MCP_VECTORS;
@@ -80,6 +80,7 @@ function issuesOf(message, request, { definitions, issues }) {
   const envelope = issues('JSONRPCMessage', message);
   if (message.error) {
     const { code } = message.error;
+    if (code === -32021) return [...envelope, ...issues('MissingRequiredClientCapabilityError', message)];
     if (code === -32022) return [...envelope, ...issues('UnsupportedProtocolVersionError', message)];
     return definitions[ERRORS[code]] ? [...envelope, ...issues(ERRORS[code], message.error)] : envelope;
   }
@@ -89,10 +90,10 @@ function issuesOf(message, request, { definitions, issues }) {
   if (!name)
     return /^acme\/|^tools\/delete_everything$/.test(request.method) ? envelope : [`${request.method} is not defined`];
   if (message.method) return [...envelope, ...issues(name, message)];
-  return [
-    ...envelope,
-    ...issues(name === 'PingRequest' ? 'EmptyResult' : name.replace(/Request$/, 'Result'), message.result),
-  ];
+  if (message.result.resultType === 'input_required')
+    return [...envelope, ...issues('InputRequiredResult', message.result)];
+  const isEmpty = /^(Ping|SetLevel|Subscribe|Unsubscribe)Request$/.test(name);
+  return [...envelope, ...issues(isEmpty ? 'EmptyResult' : name.replace(/Request$/, 'Result'), message.result)];
 }
 
 const schemas = new Map();

@@ -5,7 +5,7 @@ import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
 export interface Difference {
   /** The line of the transcript. For an unexpected message, the line that had been reached. */
   line: number;
-  kind: 'changed' | 'missing' | 'unexpected' | 'early' | 'regrouped';
+  kind: 'changed' | 'missing' | 'unsent' | 'unexpected' | 'early' | 'regrouped';
   /** Where in the line's message; empty for the whole of it. */
   pointer: string;
   expected?: unknown;
@@ -17,6 +17,7 @@ export function describeDifference({ line, kind, pointer, expected, got }: Diffe
   const what = {
     changed: `expected ${show(expected)}, got ${show(got)}`,
     missing: `never got ${show(expected)}`,
+    unsent: `never sent ${show(expected)}`,
     unexpected: `got the unexpected ${show(got)}`,
     early: `got ${show(got)} before this line was sent`,
     regrouped: `got ${show(got)}, but not batched as recorded`,

@@ -1,5 +1,5 @@
-// What ties messages together: which exchange each belongs to, and the names (ids, progress tokens, cursors and
-// request state) that a live peer may choose otherwise than the recorded one did.
+// What ties messages together: which exchange each belongs to, and the names (ids, progress tokens, cursors,
+// request state and elicitation ids) that a live peer may choose otherwise than the recorded one did.
 import { isId, isObject } from '../jsonrpc/messages.ts';
 import { META_SUBSCRIPTION } from '../protocol/revisions.ts';
 import { entryOf, isTooDeep, member } from './difference.ts';
@@ -74,12 +74,18 @@ export class Directory {
 /** The live names for recorded ones. */
 export class Bindings {
   readonly #opaque = new Map<string, Map<unknown, unknown>>();
+  readonly #visits = new Map<unknown, unknown>();
 
   /** Takes the names that the peer chose in `live`, which is its version of `step`. */
   learn({ value, exchange }: Step, live: unknown): void {
     if (isRequest(value)) {
       if (isId(at(live, ID))) exchange.id = at(live, ID);
       if (isId(at(live, TOKEN))) exchange.token = at(live, TOKEN);
+    }
+    for (const path of visitsIn(value)) {
+      // The notice of completion only repeats a name, so it is held to the one that was given.
+      const isGiven = member(value, 'method') !== 'notifications/elicitation/complete';
+      if (isGiven && typeof at(live, path) === 'string') this.#visits.set(at(value, path), at(live, path));
     }
     for (const [given] of OPAQUE) {
       const name = at(live, ['result', given]);
@@ -95,6 +101,7 @@ export class Bindings {
     for (const path of [ID, SUBSCRIPTION, SUBSCRIPTION_END]) bound = put(bound, path, exchange.id);
     if (method === 'notifications/cancelled') bound = put(bound, CANCELLED, exchange.id);
     bound = put(bound, method === 'notifications/progress' ? PROGRESS : TOKEN, exchange.token);
+    for (const path of visitsIn(value)) bound = put(bound, path, this.#visits.get(at(value, path)));
     for (const [given, returned] of OPAQUE) {
       const path = isPeers ? ['result', given] : ['params', returned];
       bound = put(bound, path, this.#opaque.get(given)?.get(at(bound, path)));
@@ -115,6 +122,14 @@ const OPAQUE = [
   ['nextCursor', 'cursor'],
   ['requestState', 'requestState'],
 ] as const;
+
+/** Where a message may name a visit to a URL: in its params, or in the error that demands some visits. */
+function visitsIn(message: unknown): string[][] {
+  const path = ['error', 'data', 'elicitations'];
+  const demanded = at(message, path);
+  const places = Array.isArray(demanded) ? demanded.map((_, index) => [...path, `${index}`]) : [['params']];
+  return places.map((place) => [...place, 'elicitationId']).filter((place) => at(message, place) !== undefined);
+}
 
 /** The value of a text, or nothing if it is not JSON of a usable depth. */
 export function parse(text: string): unknown {
@@ -140,5 +155,6 @@ const at = (value: unknown, path: readonly string[]): unknown => path.reduce(mem
 function put(value: unknown, [key, ...rest]: readonly string[], name: unknown): unknown {
   if (name === undefined || value === undefined) return value;
   if (key === undefined) return name;
+  if (Array.isArray(value)) return value.map((item, index) => (`${index}` === key ? put(item, rest, name) : item));
   return isObject(value) && key in value ? { ...value, [key]: put(value[key], rest, name) } : value;
 }

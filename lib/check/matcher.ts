@@ -62,10 +62,10 @@ export class Matcher {
     }
   }
 
-  /** Gives up on a step of the peer's. */
+  /** Gives up on a step: one of the peer's that never came, or one of ours whose turn never did. */
   miss(step: Step): void {
     step.done = true;
-    this.#report('missing', step);
+    this.#report(step.event.from === this.#peer ? 'missing' : 'unsent', step);
   }
 
   #stepFor(value: unknown): Step | undefined {
@@ -122,7 +122,9 @@ export class Matcher {
   /** Hands each `ignore` pointer of a line to the step that it points into. */
   #spreadIgnored(steps: readonly Step[]): void {
     const blindFor = ({ value }: Step) =>
-      entryOf(this.#blind, sortOf(value), () => new Mask().add('/id').add('/params/_meta/progressToken'));
+      entryOf(this.#blind, sortOf(value), () =>
+        new Mask().add('/id').add('/params/_meta/progressToken').add('/params/elicitationId'),
+      );
     const [first] = steps;
     steps.forEach(blindFor);
     for (const pointer of new Set(first?.event.ignore)) {

@@ -94,7 +94,7 @@ export function replay({ events }: Pick<Transcript, 'events'>, options: ReplayOp
     await awaitAll(theirs);
     await hears(lingerMs);
     closed = true;
-    for (const step of theirs) if (!step.done) matcher.miss(step);
+    for (const step of lines.flat()) if (!step.done) matcher.miss(step);
     return matcher.differences.sort((one, other) => one.line - other.line);
   }
 

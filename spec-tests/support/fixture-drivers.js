@@ -27,13 +27,20 @@ export async function recordAgain({ header, events }) {
   const run = replay({ events }, { as: 'client', send });
   const server = serveText(fixtureServer(header), (text) => {
     const message = JSON.parse(text);
-    // The wording of an error is free, bar that bad params must be named.
-    const isFree = message.error && message.error.code !== -32602;
+    // The wording of an error is free, bar that bad params must be named. Why a state is refused may stay unsaid.
+    const isFree = message.error && (message.error.code !== -32602 || /requestState/.test(message.error.message));
     lines.push({ from: 'server', message, ignore: isFree ? ['/error/message'] : undefined });
     run.receive(text);
   });
   await run.done;
-  return lines.map(formatLine).join('');
+  // Random names are numbered, so that a recording changes only when the server does.
+  const names = lines.flatMap(({ from, message }) =>
+    from === 'server' ? (message.result?.requestState ?? message.params?.elicitationId ?? []) : [],
+  );
+  return names.reduce(
+    (text, name, index) => text.replaceAll(JSON.stringify(name), `"opaque-${index + 1}"`),
+    lines.map(formatLine).join(''),
+  );
 }
 
 /**
@@ -48,9 +55,15 @@ export async function driveClient(transcript) {
   const [sent, heard] = ['client', 'server'].map((side) =>
     events.filter(({ from }) => from === side).map(({ message }) => message),
   );
-  const got = { calls: [], unreadable: [] };
+  const questions = questionsIn(sent, heard);
+  const got = { calls: [], unreadable: [], asked: [], logs: [], changes: [] };
   const expected = {
     calls: [],
+    asked: questions
+      .filter(({ method }) => /^(elicitation|sampling|roots)\//.test(method))
+      .map(({ method, params }) => (method === 'roots/list' ? method : params)),
+    logs: heard.filter(({ method }) => method === 'notifications/message').map(({ params }) => params),
+    changes: changesIn(events),
     unreadable: heard.filter(({ id, error }) => error && (id ?? null) === null).map(({ error }) => error.code),
   };
 
@@ -60,7 +73,10 @@ export async function driveClient(transcript) {
     ...(params.clientInfo ?? params._meta['io.modelcontextprotocol/clientInfo']),
     revision: params.protocolVersion,
     capabilities: declared,
-    ...callbacksFor(declared, questionsIn(sent, heard)),
+    ...callbacksFor(declared, questions, got.asked),
+    onLog: (message) => got.logs.push(message),
+    // No level is asked for until the transcript does so.
+    logLevel: null,
     methods: { 'acme/whoami': () => ({ user: 'tester' }) },
     onError: (error) => got.unreadable.push(error.code ?? error.message),
   });
@@ -74,8 +90,17 @@ export async function driveClient(transcript) {
     const { id, method, params: { _meta, ...params } = {} } = request;
     // The client answers the server, and follows cursors that it was given, by itself.
     if (!method || heard.some(({ result }) => params.cursor && result?.nextCursor === params.cursor)) continue;
+    // It also calls again by itself, with the state that it was given.
+    if (sent.some((one) => retryOf(one, sent, heard) === request)) continue;
     await settle();
+    if (_meta?.[LOG_LEVEL]) await client.setLogLevel(_meta[LOG_LEVEL]);
     if (method === 'notifications/cancelled') cancels.get(params.requestId)(params.reason);
+    else if (method === 'notifications/roots/list_changed') await client.rootsChanged();
+    else if (method === 'resources/unsubscribe') await cancels.get(params.uri)();
+    else if (method === 'resources/subscribe' || method === 'subscriptions/listen') {
+      const { close } = await client.subscribe(interestOf(params), (change) => got.changes.push(change));
+      cancels.set(params.uri ?? id, close);
+    } else if (method === 'logging/setLevel') await client.setLogLevel(params.level);
     else if (id === undefined) await client.notify(method, request.params);
     else {
       const call = { id, progress: [] };
@@ -83,18 +108,59 @@ export async function driveClient(transcript) {
       const signal = bareSignal((abort) => cancels.set(id, abort));
       got.calls.push(call);
       expected.calls.push(expectationOf(request, sent, heard));
-      invoke(client, method, request.params && params, { onProgress, signal }).then(
+      const own = Object.entries(_meta ?? {}).filter(
+        ([key]) => !/^(io\.modelcontextprotocol\/|progressToken$)/.test(key),
+      );
+      const meta = own.length > 0 ? Object.fromEntries(own) : undefined;
+      const once = () => invoke(client, method, request.params && params, { onProgress, signal, meta });
+      // What may be cached is asked for twice, and a second request on the wire would be a difference.
+      const outcome = answerTo(id, heard)?.result?.ttlMs > 0 ? once().then(once) : once();
+      outcome.then(
         (value) => Object.assign(call, { value }),
         (error) =>
           Object.assign(call, {
             error: error.name === 'RpcError' ? { code: error.code, message: error.message, data: error.data } : error,
           }),
       );
+      // Rounds of questions take longer than `settle` waits, and a slow call ends only after a later one.
+      for (let turn = 0; turn < 600 && !('value' in call || 'error' in call); turn++) await Promise.resolve();
     }
   }
   const differences = (await run.done).map(describeDifference);
   await client.close();
   return { differences, got, expected };
+}
+
+const LOG_LEVEL = 'io.modelcontextprotocol/logLevel';
+const CHANGING = ['tools', 'prompts', 'resources'];
+
+const answerTo = (id, heard) => heard.find((one) => one.id === id && !one.method);
+
+/** The request that goes on with this one, if it was sent back for input. */
+function retryOf({ id, method }, sent, heard) {
+  const state = method && answerTo(id, heard)?.result?.requestState;
+  return state && sent.find((one) => one.params?.requestState === state);
+}
+
+/** After a handshake every list is heard of anyway, so a subscription to a resource takes them in too. */
+const interestOf = ({ uri, notifications }) =>
+  uri
+    ? { lists: CHANGING, uris: [uri] }
+    : {
+        lists: CHANGING.filter((list) => notifications[`${list}ListChanged`]),
+        uris: notifications.resourceSubscriptions,
+      };
+
+/** The changes that were announced while a subscription was open. */
+function changesIn(events) {
+  let isOpen = false;
+  return events.flatMap(({ message }) => {
+    const { method = '', params } = message ?? {};
+    if (/^(resources\/(un)?subscribe|subscriptions\/listen)$/.test(method)) isOpen = method !== 'resources/unsubscribe';
+    if (!isOpen) return [];
+    if (method === 'notifications/resources/updated') return { uri: params.uri };
+    return CHANGING.filter((list) => method === `notifications/${list}/list_changed`).map((list) => ({ list }));
+  });
 }
 
 /** The server's questions, as requests or in rounds, each with its recorded answer. */
@@ -108,10 +174,13 @@ const questionsIn = (sent, heard) =>
   });
 
 /** A callback for each declared capability, which gives the recorded answers in turn. */
-function callbacksFor({ elicitation, sampling, roots }, questions) {
+function callbacksFor({ elicitation, sampling, roots }, questions, asked) {
   const answers = (method) => {
     const left = questions.filter((one) => one.method === method);
-    return () => left.shift().answer;
+    return (request) => {
+      asked.push(request ?? method);
+      return left.shift().answer;
+    };
   };
   const nextRoots = answers('roots/list');
   return {
@@ -130,6 +199,12 @@ const LISTS = {
 
 function invoke(client, method, params, options) {
   if (LISTS[method] && !params?.cursor) return client[LISTS[method][0]](options);
+  if (params?.requestState) return client.request(method, params, options);
+  if (method === 'completion/complete') {
+    const { ref, argument, context } = params;
+    const of = ref.uri ? { template: ref.uri } : { prompt: ref.name };
+    return client.complete(of, { ...argument, chosen: context?.arguments }, options);
+  }
   if (method === 'tools/call') return client.callTool(params.name, params.arguments, options);
   if (method === 'prompts/get') return client.getPrompt(params.name, params.arguments, options);
   if (method === 'resources/read') return client.readResource(params.uri, options);
@@ -138,7 +213,8 @@ function invoke(client, method, params, options) {
 }
 
 function expectationOf({ id, method, params }, sent, heard) {
-  const answerTo = (wanted) => heard.find((one) => one.id === wanted && !one.method);
+  const retry = retryOf({ id, method }, sent, heard);
+  if (retry) return { ...expectationOf(retry, sent, heard), id };
   const progress = heard
     .filter(
       (one) => one.method === 'notifications/progress' && one.params.progressToken === params?._meta?.progressToken,
@@ -146,12 +222,13 @@ function expectationOf({ id, method, params }, sent, heard) {
     .map(({ params: { progressToken: _token, ...report } }) => report);
   const cancel = sent.find((one) => one.params?.requestId === id);
   if (cancel) return { id, progress, error: cancel.params.reason };
-  const { result, error } = answerTo(id);
+  const { result, error } = answerTo(id, heard);
   if (error) return { id, progress, error: { data: undefined, ...error } };
   if (method === 'ping' || method === 'server/discover') return { id, progress, value: undefined };
+  if (method === 'completion/complete') return { id, progress, value: result.completion };
   const entriesFrom = ({ nextCursor, [LISTS[method][1]]: entries }) =>
     nextCursor
-      ? [...entries, ...entriesFrom(answerTo(sent.find((one) => one.params?.cursor === nextCursor).id).result)]
+      ? [...entries, ...entriesFrom(answerTo(sent.find((one) => one.params?.cursor === nextCursor).id, heard).result)]
       : entries;
   return { id, progress, value: LISTS[method] ? entriesFrom(result) : result };
 }

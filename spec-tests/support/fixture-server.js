@@ -1,6 +1,17 @@
 // The server that the conversations in fixtures/ were recorded from. It needs only ECMAScript, and no clock: a slow
 // call lasts until another call releases it.
-import { createServer, method, prompt, RpcError, requestClient, resource, tool } from 'baremcp/server';
+import {
+  createServer,
+  interactive,
+  logging,
+  method,
+  notification,
+  prompt,
+  RpcError,
+  requestClient,
+  resource,
+  tool,
+} from 'baremcp/server';
 
 const BLOCKS = [
   { type: 'text', text: 'Grüße\n🌍', annotations: { audience: ['user'], priority: 0.5 } },
@@ -19,7 +30,8 @@ const REFUSALS = {
     new RpcError(-32022, 'Unsupported protocol version', { supported: ['2025-06-18'], requested: '2026-07-28' }),
 };
 
-export function fixtureServer({ probe } = {}) {
+export function fixtureServer({ probe, server: kind } = {}) {
+  if (kind === 'assistant') return assistantServer();
   let release;
   const around = (call, next) => {
     if (call.method === 'server/discover') throw REFUSALS[probe]();
@@ -72,4 +84,93 @@ export function fixtureServer({ probe } = {}) {
     method('acme/double', { input: needs('n', 'number') }, ({ n }) => ({ doubled: 2 * n })),
   ]);
   return server;
+}
+
+const TRIP = {
+  type: 'object',
+  properties: { city: { type: 'string', enum: ['Oslo', 'Lima'] }, nights: { type: 'integer', default: 2 } },
+  required: ['city'],
+};
+
+/** The server that asks, logs, completes, announces changes and allows caching. */
+function assistantServer() {
+  const asking = (ask) => interactive(async (_, call) => JSON.stringify(await ask(call)));
+  const confirm = asking((call) => call.elicit('sure', 'Go on?'));
+  const cache = { ttlMs: 3_600_000, cacheScope: 'public' };
+  const extras = [
+    tool('late', {}, () => 'Late.'),
+    prompt('late', {}, () => 'Late.'),
+    resource('trip://late', { name: 'late' }, () => 'Late.'),
+  ];
+  const counts = { edits: 0, rootChanges: 0 };
+  const options = {
+    name: 'assistant',
+    version: '1.0.0',
+    instructions: 'Book last.',
+    extensions: { 'com.example/units': { metric: true } },
+  };
+  const server = createServer({ ...options, cache }, [
+    logging(),
+    tool(
+      'book',
+      {},
+      asking((call) => call.elicit('trip', 'Where to?', TRIP)),
+    ),
+    tool(
+      'pay',
+      {},
+      asking((call) => call.elicitUrl('pay', 'Pay for the trip.', 'https://example.com/pay')),
+    ),
+    tool('forecast', {}, asking(forecast)),
+    tool(
+      'roots',
+      {},
+      asking(async (call) => ({ roots: await call.roots('roots'), changes: counts.rootChanges })),
+    ),
+    tool(
+      'survey',
+      {},
+      asking(async (call) => [
+        await call.elicit('first', 'Start?'),
+        await call.elicit('trip', 'Where to?', TRIP),
+        ...(await Promise.all([call.elicit('last', 'Finish?'), call.roots('roots')])),
+      ]),
+    ),
+    tool('log', {}, (_, call) => {
+      for (const level of ['debug', 'info', 'error']) call.log(level, { at: level }, 'trips');
+    }),
+    tool('edit', {}, () => {
+      counts.edits++;
+      server.changed({ uri: 'trip://plan' });
+    }),
+    tool('grow', {}, () => server.add(...extras)),
+    tool('context', {}, (_, { meta, clientCapabilities }) => ({
+      content: [{ type: 'text', text: JSON.stringify(clientCapabilities.extensions ?? {}) }],
+      _meta: Object.fromEntries(Object.entries(meta).filter(([key]) => !key.startsWith('io.modelcontextprotocol/'))),
+    })),
+    resource('trip://plan', { name: 'plan', cache }, () => `edit ${counts.edits}`),
+    resource('trip://private', { name: 'private' }, confirm),
+    resource(
+      'trip://{city}/{sight}',
+      { name: 'sight', complete: { sight: (typed, { city }) => [`${typed}useum of ${city}`] } },
+      () => 'Open.',
+    ),
+    prompt('pack', { arguments: [{ name: 'city' }], complete: { city: ['Lima', 'Lisbon', 'Oslo'] } }, confirm),
+    notification('notifications/roots/list_changed', () => void counts.rootChanges++),
+  ]);
+  return server;
+}
+
+/** Offers the client's model a tool, and asks again with what the tool gave. */
+async function forecast(call) {
+  const request = { maxTokens: 50, tools: [{ name: 'weather', inputSchema: needs('city', 'string') }] };
+  const question = { role: 'user', content: { type: 'text', text: 'Is it cold in Oslo?' } };
+  const { role, content } = await call.sample('use', {
+    ...request,
+    messages: [question],
+    toolChoice: { mode: 'required' },
+  });
+  const result = { type: 'tool_result', toolUseId: content[0].id, content: [{ type: 'text', text: '-3 °C' }] };
+  const messages = [question, { role, content }, { role: 'user', content: [result] }];
+  return (await call.sample('answer', { ...request, messages })).content;
 }
