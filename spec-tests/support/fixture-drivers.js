@@ -98,8 +98,8 @@ export async function driveClient(transcript) {
     else if (method === 'notifications/roots/list_changed') await client.rootsChanged();
     else if (method === 'resources/unsubscribe') await cancels.get(params.uri)();
     else if (method === 'resources/subscribe' || method === 'subscriptions/listen') {
-      const { close } = await client.subscribe(interestOf(params), (change) => got.changes.push(change));
-      cancels.set(params.uri ?? id, close);
+      const subscription = await client.subscribe(interestOf(params), (change) => got.changes.push(change));
+      cancels.set(params.uri ?? id, () => subscription.close());
     } else if (method === 'logging/setLevel') await client.setLogLevel(params.level);
     else if (id === undefined) await client.notify(method, request.params);
     else {

@@ -156,7 +156,7 @@ function assistantServer() {
       () => 'Open.',
     ),
     prompt('pack', { arguments: [{ name: 'city' }], complete: { city: ['Lima', 'Lisbon', 'Oslo'] } }, confirm),
-    notification('notifications/roots/list_changed', () => void counts.rootChanges++),
+    notification('notifications/roots/list_changed', () => counts.rootChanges++),
   ]);
   return server;
 }
