@@ -1,0 +1,121 @@
+// What an embedder pays for a server with one tool: its size, what is left out of it, and the memory that it needs.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { newQuickJSWASMModule, newVariant, RELEASE_SYNC } from 'quickjs-emscripten';
+import { bundle, oneTool } from './support/bundle.js';
+
+const HEAP = 2 * 1024 * 1024;
+const { code, gzipped } = await bundle(oneTool());
+
+test('a server with one tool is at most 10,000 bytes gzipped', (t) => {
+  t.diagnostic(`${gzipped} bytes gzipped, ${code.length} minified`);
+  assert.ok(gzipped <= 10_000, `it is ${gzipped} bytes`);
+});
+
+// The build joins the modules of a folder, so only a bundle of the sources can say which of them left code.
+const alias = Object.fromEntries(['server', 'client', 'schema'].map((n) => [`baremcp/${n}`, `./lib/${n}/index.ts`]));
+const filesOf = async (program) => (await bundle(program, { alias, platform: 'node' })).files;
+
+test('it holds every module of the validator, and the keywords that its own schema does not use', async () => {
+  const files = await filesOf(oneTool());
+  const validator = await filesOf(`export { compileSchema } from 'baremcp/schema'`);
+  assert.ok(validator.includes('lib/schema/applicators.ts'));
+  for (const file of validator) assert.ok(files.includes(file), file);
+  for (const keyword of ['$dynamicRef', 'unevaluatedProperties', 'dependentSchemas', 'uniqueItems', 'multipleOf']) {
+    assert.ok(code.includes(keyword), keyword);
+  }
+});
+
+// Each row: what must be absent, its modules, a string that betrays it, and a program that does use it.
+for (const [name, modules, telltale, control] of [
+  ['resources', /server\/resource|uri-template/, 'resources/templates/list', oneTool(`resource('a:b', {}, String)`)],
+  ['prompts', /server\/prompt/, 'prompts/get', oneTool(`prompt('a', {}, String)`)],
+  ['interactive', /server\/(interactive|round|vault)/, 'maxRounds', oneTool(`tool('a', {}, interactive(String))`)],
+  ['HTTP', /lib\/http\//, 'AES-GCM', `export * from './lib/http/seal.ts'`],
+  ['the client', /lib\/client\//, 'the connection closed', `export * from 'baremcp/client'`],
+]) {
+  test(`it holds nothing of ${name}`, async () => {
+    const among = (files) => files.filter((file) => modules.test(file));
+    assert.deepEqual(among(await filesOf(oneTool())), []);
+    assert.ok(!code.includes(telltale));
+    assert.notDeepEqual(among(await filesOf(control)), [], 'the modules must show where they are used');
+    assert.ok((await bundle(control)).code.includes(telltale), 'the string must show where it is used');
+  });
+}
+
+const modern = {
+  'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+  'io.modelcontextprotocol/clientCapabilities': {},
+};
+const hello = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'host', version: '1' } };
+
+for (const [era, _meta] of Object.entries({ 'after a handshake': undefined, 'with no handshake': modern })) {
+  test(`it answers ${era} in QuickJS, in a heap of 2 MiB`, async () => {
+    const vm = await cappedQuickJS();
+    const written = [];
+    const write = vm.newFunction('write', (text) => void written.push(JSON.parse(vm.getString(text))));
+    vm.setProp(vm.global, 'write', write);
+    evaluate(vm, code);
+    const send = (message) =>
+      evaluate(vm, `receive(${JSON.stringify(JSON.stringify({ jsonrpc: '2.0', ...message }))})`);
+    const ask = (method, params) => {
+      send({ id: 1, method, params: { ...params, _meta } });
+      assert.equal(written.length, 1);
+      return written.pop().result;
+    };
+
+    if (_meta) assert.ok(ask('server/discover').supportedVersions.includes('2026-07-28'));
+    else {
+      assert.equal(ask('initialize', hello).protocolVersion, '2025-11-25');
+      send({ method: 'notifications/initialized' });
+    }
+    assert.equal(ask('tools/list').tools[0].name, 'echo');
+    const refused = ask('tools/call', { name: 'echo', arguments: { text: 7 } });
+    assert.equal(refused.isError, true);
+    assert.match(refused.content[0].text, /text.*string/);
+    assert.equal(ask('tools/call', { name: 'echo', arguments: { text: 'hello' } }).content[0].text, 'hello');
+
+    // This build counts blocks, not bytes, so its first collection of cycles comes too late for so small a heap.
+    // Tiny cycles bring that one on, and later ones follow the size of what is live. See docs/embedding.md.
+    evaluate(vm, 'for (let i = 0; i < 20000; i++) { const cycle = {}; cycle.self = cycle }');
+    // More text passes through than the heap holds, so a server that kept its calls would run out.
+    for (let call = 0; call < 1000; call++) {
+      const text = `${call} é🙂`.padEnd(4096, '.');
+      assert.deepEqual(ask('tools/call', { name: 'echo', arguments: { text } }).content, [{ type: 'text', text }]);
+    }
+  });
+}
+
+test('that heap holds less than 2 MiB, in one piece or in many', async () => {
+  const vm = await cappedQuickJS();
+  assert.throws(() => evaluate(vm, `new ArrayBuffer(${HEAP})`), /out of memory/);
+  const fill = 'const held = []; try { while (held.length < 256) held.push(new ArrayBuffer(16384)) } catch {}';
+  const bytes = evaluate(vm, `${fill} held.splice(0).length * 16384`);
+  assert.ok(bytes > HEAP * 0.75 && bytes < HEAP, `it held ${bytes} bytes`);
+});
+
+/**
+ * A context whose runtime, built-ins and data share `HEAP` bytes. In this build `setMemoryLimit` refuses one large
+ * block but does not add up small ones. So the WebAssembly memory is fixed, and another runtime fills all the rest.
+ */
+async function cappedQuickJS() {
+  const wasmMemory = new WebAssembly.Memory({ initial: 256, maximum: 256 });
+  const quickjs = await newQuickJSWASMModule(newVariant(RELEASE_SYNC, { wasmMemory }));
+  const ballast = quickjs.newContext();
+  // The margin covers the gaps that the ballast leaves.
+  const room = ballast.unwrapResult(ballast.evalCode(`new ArrayBuffer(${HEAP - 16384})`));
+  evaluate(
+    ballast,
+    `var held = new Array(1024).fill(null), count = 0;
+     for (let size = 1 << 20; size >= 1024; size /= 2) try { for (;;) held[count++] = new ArrayBuffer(size) } catch {}
+     count`,
+  );
+  room.dispose();
+  const runtime = quickjs.newRuntime();
+  runtime.setMemoryLimit(HEAP);
+  return runtime.newContext();
+}
+
+function evaluate(vm, source) {
+  return vm.unwrapResult(vm.evalCode(source)).consume(vm.dump);
+}
