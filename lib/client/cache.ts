@@ -2,9 +2,6 @@
 // its own cache, so a private result never reaches another user.
 import type { JsonObject, Notification } from '../jsonrpc/messages.ts';
 
-/** Past this many characters of JSON, the oldest results are dropped. */
-const MAX_CHARACTERS = 16_777_216;
-
 const TRACE_CONTEXT = ['traceparent', 'tracestate', 'baggage'];
 
 export class Cache {
@@ -14,8 +11,12 @@ export class Cache {
   /** Counts changes. A result that was on its way during one may be stale already. */
   changes = 0;
   hits = 0;
+  /** Past this many characters of JSON, the oldest results are dropped. */
+  maxCharacters = 16_777_216;
 
-  static keyFor(method: string, params: JsonObject | undefined, meta: JsonObject = {}): string {
+  /** A request that carries answers to questions has no key: the spec forbids caching its result. */
+  static keyFor(method: string, params: JsonObject | undefined, meta: JsonObject = {}): string | undefined {
+    if (params?.inputResponses !== undefined || params?.requestState !== undefined) return undefined;
     const relevant = Object.entries(meta).filter(([name]) => !TRACE_CONTEXT.includes(name));
     return `${method} ${JSON.stringify([params, relevant])}`;
   }
@@ -32,10 +33,11 @@ export class Cache {
     this.#delete(key);
     if (typeof ttlMs !== 'number' || ttlMs <= 0) return;
     const json = JSON.stringify(result);
+    if (key.length + json.length > this.maxCharacters) return;
     this.#entries.set(key, { json, expires: Date.now() + ttlMs });
     this.#characters += key.length + json.length;
     for (const oldest of this.#entries.keys()) {
-      if (this.#characters <= MAX_CHARACTERS) break;
+      if (this.#characters <= this.maxCharacters) break;
       this.#delete(oldest);
     }
   }

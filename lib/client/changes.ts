@@ -25,14 +25,22 @@ type Listener = (change: Change) => unknown;
 
 export async function subscribe(
   session: Session,
-  { lists = [], uris = [] }: Interest,
+  interest: Interest,
   onChange: Listener,
   options: RequestOptions,
 ): Promise<Subscription> {
+  const { lists = [], uris = [] }: Interest = interest ?? {};
+  if (!isObject(interest) || ![lists, uris].every(Array.isArray) || typeof onChange !== 'function') {
+    throw new TypeError('subscribe needs { lists, uris }, each an array if given, and a function to call');
+  }
   for (const list of lists) session.require(`${list}.listChanged`, `hear of changes to ${list}`);
   if (uris.length > 0) session.require('resources.subscribe', 'subscribe to a resource');
   const open = session.agreement.revision.handshake ? subscribeEach : listen;
-  return open(session, { lists, uris }, onChange, options);
+  const subscription = await open(session, { lists: [...lists], uris: [...uris] }, onChange, options);
+  // What was cached before now may have changed unheard.
+  for (const list of lists) session.cache.drop(`${list}/`);
+  if (uris.length > 0) session.cache.drop('resources/read');
+  return subscription;
 }
 
 async function subscribeEach(
@@ -133,8 +141,9 @@ async function listen(
     const granted = await link.during(signal, () =>
       Promise.race([acknowledged, closed.then((reason) => Promise.reject(reason))]),
     );
-    const refused = Object.keys(notifications).filter((name) => !isObject(granted) || !granted[name]);
-    if (refused.length > 0) throw new CapabilityError(`the server did not agree to ${refused.join(' and ')}`);
+    const refused = refusedOf({ lists, uris }, isObject(granted) ? granted : {});
+    if (refused.length > 0)
+      throw new CapabilityError(`the server did not agree to announce changes to ${refused.join(' and ')}`);
     return { closed, close };
   } catch (error) {
     await close();
@@ -142,6 +151,12 @@ async function listen(
   } finally {
     timers?.clearTimeout(timer as never);
   }
+}
+
+/** A server may grant any part of what was asked, down to single URIs. */
+function refusedOf({ lists, uris }: Required<Interest>, granted: JsonObject): string[] {
+  const grantedUris = new Set([granted.resourceSubscriptions].flat());
+  return [...lists.filter((list) => !granted[`${list}ListChanged`]), ...uris.filter((uri) => !grantedUris.has(uri))];
 }
 
 function changeIn({ method, params }: Notification): Change | undefined {

@@ -1,5 +1,5 @@
 // The client as its user sees it: one method for each thing that a server offers, the same on every revision.
-import { ProtocolError } from '../jsonrpc/errors.ts';
+import { ProtocolError, RpcError } from '../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
 import type { RevisionName } from '../protocol/revisions.ts';
 import type {
@@ -36,7 +36,14 @@ export async function connect(transport: Transport, options: ClientOptions): Pro
   try {
     const session = new Session(link, await negotiate(link));
     const { onLog, logLevel = onLog && 'info', signal } = options;
-    if (logLevel && session.agreement.capabilities.logging) await session.setLogLevel(logLevel, { signal });
+    session.cache.maxCharacters = options.maxCacheCharacters ?? session.cache.maxCharacters;
+    if (logLevel && session.agreement.capabilities.logging) {
+      // A server that declares logging and then refuses a level is still of use.
+      await session.setLogLevel(logLevel, { signal }).catch((error: unknown) => {
+        if (!(error instanceof RpcError)) throw error;
+        link.report(error);
+      });
+    }
     return new Client(session);
   } catch (error) {
     await link.close();
@@ -51,6 +58,8 @@ export class Client {
   readonly #link: Link;
   readonly #session: Session;
   #tools = new Map<string, Tool>();
+  /** The changes to tools that were announced: in all, and before `#tools` was asked for. */
+  readonly #toolChanges = { heard: 0, listed: 0 };
 
   /** @internal */
   constructor(session: Session) {
@@ -58,6 +67,7 @@ export class Client {
     this.#link = link;
     this.#session = session;
     this.closed = link.whenClosed();
+    link.listeners.add(({ method }) => method === 'notifications/tools/list_changed' && this.#toolChanges.heard++);
   }
 
   /** The revision in use. */
@@ -82,6 +92,7 @@ export class Client {
 
   /** Every tool, from every page. One that is malformed is left out and goes to `onError`. */
   async listTools(options: RequestOptions = {}): Promise<Tool[]> {
+    const { heard } = this.#toolChanges;
     const listed = await listAll<Tool>(this.#session, 'tools/list', 'tools', 'name', options);
     const tools = listed.filter((tool) => {
       const fault = isObject(tool.inputSchema)
@@ -91,16 +102,17 @@ export class Client {
       return !fault;
     });
     this.#tools = new Map(tools.map((tool) => [tool.name, tool]));
+    this.#toolChanges.listed = heard;
     return tools;
   }
 
   /**
    * Calls a tool. A failure of the tool itself resolves, with `isError`. Once tools have been listed, structured
-   * output is checked against its schema.
+   * output is checked against its schema, until the server announces that they have changed.
    */
   async callTool(name: string, args: JsonObject = {}, options: RequestOptions = {}): Promise<ToolResult> {
     const tool = this.#tools.get(name);
-    const validate = outputValidator(tool);
+    const validate = outputValidator(this.#toolChanges.listed === this.#toolChanges.heard ? tool : undefined);
     return toolResult(
       await this.#session.request('tools/call', { name, arguments: args }, { ...options, tool }),
       name,

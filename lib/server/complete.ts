@@ -42,18 +42,20 @@ async function complete(call: Exchange): Promise<object> {
     'strings',
   );
 
-  const isFixed = call.server.features('resource').has(ref.uri as string);
+  const field = ref.type === 'ref/prompt' ? 'name' : 'uri';
+  const key = ref[field];
+  expectParam(typeof key === 'string', `ref.${field}`, 'a string');
+  const isFixed = call.server.features('resource').has(key);
   const type = ref.type === 'ref/prompt' ? 'prompt' : isFixed ? 'resource' : 'resource template';
-  const { complete = {} } = featureNamed(
-    call.server.features<Completable>(type),
-    type,
-    type === 'prompt' ? ref.name : ref.uri,
-  );
+  const { complete = {} } = featureNamed(call.server.features<Completable>(type), type, key);
   const completer = (Object.hasOwn(complete, name) && complete[name]) || [];
   const values =
     typeof completer === 'function'
       ? await completer(value, chosen as Record<string, string>, call)
       : completer.filter((one) => one.toLowerCase().startsWith(value.toLowerCase()));
+  if (!Array.isArray(values) || values.some((one) => typeof one !== 'string')) {
+    throw new TypeError(`The completer for ${name} of ${key} must return an array of strings`);
+  }
   return {
     completion: { values: values.slice(0, MAX_VALUES), total: values.length, hasMore: values.length > MAX_VALUES },
   };

@@ -8,14 +8,27 @@ import type { Feature } from './server.ts';
 
 /** Lets handlers use `call.log`. A handshake client hears `level` and above until it chooses for itself. */
 export function logging({ level: initial = 'info' }: { level?: LogLevel } = {}): Feature {
+  rankOf(initial);
   const log = (call: Exchange, level: LogLevel, data: unknown, logger?: string) => {
+    const rank = rankOf(level);
     const least = call.peer.revision.handshake ? (call.peer.logLevel ?? initial) : requestedLevel(call);
-    if (least && LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(least)) {
-      call.notify('notifications/message', { level, logger, data: data ?? null });
-    }
+    // The `around` hook sees a subscription too, but its stream must carry no log messages.
+    if (!least || rank < rankOf(least) || call.method === 'subscriptions/listen') return;
+    // As JSON, an error would be an empty object.
+    call.notify('notifications/message', {
+      level,
+      logger,
+      data: data instanceof Error ? String(data) : (data ?? null),
+    });
   };
   const methods = { 'logging/setLevel': setLevel };
   return { type: 'logging', kinds: [{ capabilities: () => ({ logging: {} }), methods, log, admit: requestedLevel }] };
+}
+
+function rankOf(level: LogLevel): number {
+  const rank = LOG_LEVELS.indexOf(level);
+  if (rank < 0) throw new TypeError(`Unknown log level ${level}; choose from ${LOG_LEVELS.join(', ')}`);
+  return rank;
 }
 
 function setLevel({ params, peer }: Exchange): object {

@@ -129,7 +129,7 @@ function subscribe(call: Exchange): object {
   const uri = uriOf(call);
   const uris = subscriptionOf(call.connection)?.uris;
   if (!uris) throw new RpcError(METHOD_NOT_FOUND, 'Method not found: resources/subscribe needs a session');
-  expectParam(uris.size < MAX_SUBSCRIBED_URIS, 'subscriptions', `at most ${MAX_SUBSCRIBED_URIS}`);
+  expectParam(uris.has(uri) || uris.size < MAX_SUBSCRIBED_URIS, 'subscriptions', `at most ${MAX_SUBSCRIBED_URIS}`);
   uris.add(uri);
   return {};
 }
@@ -145,21 +145,22 @@ function listenToResources(
   subscription: Subscription,
 ): JsonObject | undefined {
   if (uris === undefined) return undefined;
-  const valid =
-    Array.isArray(uris) && uris.length <= MAX_SUBSCRIBED_URIS && uris.every((uri) => typeof uri === 'string');
-  expectParam(valid, 'resourceSubscriptions', `at most ${MAX_SUBSCRIBED_URIS} strings`);
+  const valid = Array.isArray(uris) && uris.length <= MAX_SUBSCRIBED_URIS && uris.every(isUri);
+  expectParam(
+    valid,
+    'resourceSubscriptions',
+    `at most ${MAX_SUBSCRIBED_URIS} strings of at most ${MAX_URI_LENGTH} characters`,
+  );
   subscription.uris = new Set(uris);
   return { resourceSubscriptions: uris };
 }
 
 function uriOf({ params: { uri } }: Exchange): string {
-  expectParam(
-    typeof uri === 'string' && uri.length <= MAX_URI_LENGTH,
-    'uri',
-    `a string of at most ${MAX_URI_LENGTH} characters`,
-  );
+  expectParam(isUri(uri), 'uri', `a string of at most ${MAX_URI_LENGTH} characters`);
   return uri;
 }
+
+const isUri = (uri: unknown): uri is string => typeof uri === 'string' && uri.length <= MAX_URI_LENGTH;
 
 const notFound = (uri: string, { peer }: Exchange): RpcError =>
   new RpcError(peer.revision.resourceNotFound, `Resource not found: ${uri}`, { uri });
