@@ -1,9 +1,9 @@
 // Changes to lists and resources in both eras, and the cache that they empty.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { noPrompts, noResources, noTools, notification, prompt, resource, tool } from 'baremcp/server';
+import { noPrompts, noResources, noTools, notification, prompt, resource, serveText, tool } from 'baremcp/server';
 import { ERAS, pair } from './support/pair.js';
-import { echo, KEY, open, REVISIONS, STATELESS, turn } from './support/raw-client.js';
+import { echo, KEY, meta, open, REVISIONS, request, STATELESS, turn } from './support/raw-client.js';
 import { connected, discovered } from './support/scripted-server.js';
 
 const EMPTY = [noTools, noPrompts, noResources];
@@ -109,6 +109,17 @@ test('a listen request with a malformed filter is refused', async () => {
   }));
   for (const notifications of [undefined, [], ...filters])
     assert.equal((await ask('subscriptions/listen', { notifications })).error.code, -32602);
+});
+
+test('a client that cannot be written to is reported, and the others still hear of a change', async () => {
+  const reported = [];
+  const { server, start, send } = open(STATELESS, [noTools], { onError: ({ message }) => reported.push(message) });
+  const params = { notifications: { toolsListChanged: true }, _meta: meta() };
+  const broken = serveText(server, (text) => text.includes('list_changed') && assert.fail('gone'));
+  broken.receive(request(1, 'subscriptions/listen', params));
+  await start(1, 'subscriptions/listen', params);
+  server.add(echo);
+  assert.deepEqual([(await send()).length, reported], [1, ['gone']]);
 });
 
 async function listening(interest) {

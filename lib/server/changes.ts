@@ -63,10 +63,12 @@ function deliver(
   onStop?: () => void,
 ): () => void {
   const { listeners } = connection.server;
-  const listener = ({ list, uri }: Change) => {
-    if (subscription.lists.has(list)) notify(`notifications/${list}/list_changed`);
-    if (subscription.uris.has(uri)) notify('notifications/resources/updated', { uri });
-  };
+  // One client whose transport fails must not keep a change from the others.
+  const listener = ({ list, uri }: Change) =>
+    connection.server.guard(() => {
+      if (subscription.lists.has(list)) notify(`notifications/${list}/list_changed`);
+      if (subscription.uris.has(uri)) notify('notifications/resources/updated', { uri });
+    });
   const stop = () => {
     listeners.delete(listener);
     connection.onEnd?.delete(stop);
