@@ -4,6 +4,7 @@ import type { ClientOptions } from '../client/options.ts';
 import type { Transport } from '../client/transport.ts';
 import { spawnServer } from '../node/spawn.ts';
 import { type Flags, type Invocation, UsageError, VERSION } from './command.ts';
+import { formAnswerer } from './form.ts';
 import { ARROWS, err, oneLine, warn } from './terminal.ts';
 
 /** The flags that name a server. Every command with a target takes them, and `transportFor` reads them. */
@@ -28,6 +29,7 @@ export async function withClient<T>(
 ): Promise<T> {
   const { revision, timeoutMs, signal, trace } = invocation;
   const log = new ServerLog(trace ? Infinity : OPENING_LINES);
+  const finished = new AbortController();
   let client: Client | undefined;
   try {
     client = await connect(transportFor(invocation, log.write), {
@@ -37,6 +39,7 @@ export async function withClient<T>(
       timeoutMs,
       signal,
       onError: (error) => warn(error.message),
+      elicit: formAnswerer(() => client?.serverInfo?.name, finished.signal),
       ...options,
       onWire(from, text) {
         if (trace) err.line(err.paint('dim', `${ARROWS[from]} ${oneLine(text)}`));
@@ -46,6 +49,7 @@ export async function withClient<T>(
     log.flush();
     return await work(client);
   } finally {
+    finished.abort();
     await client?.close();
     log.flush();
   }

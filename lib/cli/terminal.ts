@@ -1,5 +1,6 @@
 // Everything that the command shows passes through here. Results go to `out` and the rest to `err`; whatever a server
 // chose goes through `harmless` or `oneLine` first, since a terminal obeys the text that it is given.
+import { createInterface, type Interface } from 'node:readline';
 import type { Progress } from '../protocol/types.ts';
 
 /** Controls other than a tab or a line break, the marks that reorder text, and the tags that hide it. */
@@ -25,7 +26,9 @@ const isTerminal = (stream: NodeJS.WriteStream): boolean => stream.isTTY && proc
 const writerFor = (stream: NodeJS.WriteStream) => ({
   line(text = ''): void {
     showStatus('');
+    if (prompting?.terminal) process.stderr.write('\r\x1b[K');
     stream.write(`${text}\n`);
+    prompting?.prompt(true);
   },
   paint: (style: keyof typeof STYLES, text: string): string =>
     isTerminal(stream) && !process.env.NO_COLOR ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text,
@@ -53,7 +56,7 @@ export async function withProgress<T>(
   let loggedAt = 0;
   const redraw = () => {
     const seconds = Math.floor((Date.now() - started) / 1000);
-    if (latest || seconds > 0) showStatus(`${oneLine(label)} (${seconds} s) ${latest}`);
+    if (!prompting && (latest || seconds > 0)) showStatus(`${oneLine(label)} (${seconds} s) ${latest}`);
   };
   const timer = live ? setInterval(redraw, 100) : undefined;
   try {
@@ -69,6 +72,47 @@ export async function withProgress<T>(
     showStatus('');
   }
 }
+
+/** A conversation with the user, on stdin and stderr. */
+export interface Dialog {
+  say(text: string): void;
+  /** Resolves to the next line, or to nothing after Ctrl-D or `close`. */
+  ask(prompt: string): Promise<string | undefined>;
+  close(): void;
+}
+
+/** Takes the keyboard until it is closed. There is no dialog unless the user can both see and answer it. */
+export function openDialog(): Dialog | undefined {
+  const { stdin, stderr } = process;
+  if (!stdin.isTTY || !stderr.isTTY) return undefined;
+  const reader = createInterface({ input: stdin, output: stderr, terminal: isTerminal(stderr) });
+  // The iterator holds the lines of a paste until each is asked for.
+  const lines = reader[Symbol.asyncIterator]();
+  let closed = stdin.readableEnded;
+  reader.on('close', () => (closed = true));
+  // While a line is being edited, Ctrl-C is only a key.
+  reader.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
+  return {
+    say: err.line,
+    async ask(prompt) {
+      if (closed) return undefined;
+      showStatus('');
+      prompting = reader;
+      reader.setPrompt(prompt);
+      reader.prompt(true);
+      const { done, value } = await lines.next().finally(() => (prompting = undefined));
+      if (done) stderr.write('\n');
+      return value;
+    },
+    close() {
+      if (prompting === reader) prompting = undefined;
+      reader.close();
+    },
+  };
+}
+
+/** The prompt that waits for a line. Other output goes above it, and the status line keeps away. */
+let prompting: Interface | undefined;
 
 let status = '';
 
