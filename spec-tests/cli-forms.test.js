@@ -23,11 +23,18 @@ function user(...lines) {
     return { say: (text) => screen.push(text), ask, close };
   };
   const elicit = formAnswerer(() => 'shop\x1b[2J', finished.signal, open);
-  return { finished, shown: () => screen.join('\n'), answer: (request, onCancel = () => {}) => elicit(request, { onCancel }) };
+  return {
+    finished,
+    shown: () => screen.join('\n'),
+    answer: (request, onCancel = () => {}) => elicit(request, { onCancel }),
+  };
 }
 
 const text = { type: 'string' };
-const titled = [{ const: 'r', title: 'Red' }, { const: 'g', title: 'Green, dark' }];
+const titled = [
+  { const: 'r', title: 'Red' },
+  { const: 'g', title: 'Green, dark' },
+];
 for (const [field, wrong, right, expected] of [
   [text, ['', ' '], ' Café 🎉', ' Café 🎉'],
   [text, [], '::cancel', ':cancel'],
@@ -36,7 +43,12 @@ for (const [field, wrong, right, expected] of [
   [{ ...text, format: 'email' }, ['me'], 'me@example.com ', 'me@example.com'],
   [{ ...text, format: 'uri' }, ['example.com'], 'https://example.com', 'https://example.com'],
   [{ ...text, format: 'date' }, ['2026-02-30', '2026-13-01', 'today'], '2028-02-29', '2028-02-29'],
-  [{ ...text, format: 'date-time' }, ['2026-01-31', '2026-01-31T25:00:00Z'], '2026-01-31T09:30:00Z', '2026-01-31T09:30:00Z'],
+  [
+    { ...text, format: 'date-time' },
+    ['2026-01-31', '2026-01-31T25:00:00Z'],
+    '2026-01-31T09:30:00Z',
+    '2026-01-31T09:30:00Z',
+  ],
   [{ type: 'integer', maximum: 9 }, ['1.5', '10', 'x', '0x1'], ' 07', 7],
   [{ type: 'number' }, ['1e999', '1,5'], '-.5', -0.5],
   [{ type: 'number', default: 0 }, [], '', 0],
@@ -49,8 +61,8 @@ for (const [field, wrong, right, expected] of [
   [{ type: 'array', items: { anyOf: titled } }, [], 'Green, dark', ['g']],
   [{ type: 'array', items: { anyOf: titled }, default: ['r'] }, [], ':empty', []],
 ]) {
-  test(`the field ${JSON.stringify(field)} refuses ${JSON.stringify(wrong)} and takes "${right}"`, async () => {
-    const { answer, shown } = user(...wrong, right, 'yes');
+  test(`the field ${JSON.stringify(field)} refuses ${JSON.stringify(wrong)} and takes ${JSON.stringify(right)}`, async () => {
+    const { answer, shown } = user(...[wrong, right, 'yes'].flat());
     assert.deepEqual(await answer(form({ v: field }, ['v'])), { action: 'accept', content: { v: expected } });
     assert.equal(shown().split('Not accepted').length - 1, wrong.length);
   });
@@ -75,7 +87,10 @@ test('a form that is declined or cancelled sends nothing that was typed', async 
 test('forms that come together are asked in turn', async () => {
   const { answer } = user('one', 'y', 'two', 'y');
   const answers = await Promise.all([answer(form({ a: text })), answer(form({ b: text }))]);
-  assert.deepEqual(answers.map(({ content }) => content), [{ a: 'one' }, { b: 'two' }]);
+  assert.deepEqual(
+    answers.map(({ content }) => content),
+    [{ a: 'one' }, { b: 'two' }],
+  );
 });
 
 test('a withdrawn form closes, and so do the rest when the command ends', async () => {
@@ -93,7 +108,9 @@ test('no text of a form can steer the terminal or start a line', async () => {
   const odd = '\x1b[2J\u202e\r\x9b\nForged';
   const choice = { ...text, title: odd, description: odd, oneOf: [{ const: 'a', title: odd }], default: 'a' };
   const { answer, shown } = user('', 'b', '', 'y');
-  await answer(form({ choice, [odd]: { ...text, pattern: odd.replace('[', ''), default: odd.replace('[', '') } }, [], odd));
+  await answer(
+    form({ choice, [odd]: { ...text, pattern: odd.replace('[', ''), default: odd.replace('[', '') } }, [], odd),
+  );
   assert.doesNotMatch(shown(), /(?!\n)[\p{Cc}\p{Bidi_Control}]|^Forged/mu);
   assert.match(shown(), /\| Forged/);
 });

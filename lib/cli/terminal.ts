@@ -78,7 +78,7 @@ export interface Dialog {
   say(text: string): void;
   /** Resolves to the next line, or to nothing after Ctrl-D or `close`. */
   ask(prompt: string): Promise<string | undefined>;
-  close(): void;
+  close: () => void;
 }
 
 /** Takes the keyboard until it is closed. There is no dialog unless the user can both see and answer it. */

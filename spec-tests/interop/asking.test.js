@@ -56,7 +56,10 @@ for (const revision of ['2025-06-18', '2025-11-25', '2026-07-28']) {
   });
 }
 
-for (const [revision, mode] of [['2025-11-25', 'legacy'], ['2026-07-28', { pin: '2026-07-28' }]]) {
+for (const { revision, mode } of [
+  { revision: '2025-11-25', mode: 'legacy' },
+  { revision: '2026-07-28', mode: { pin: '2026-07-28' } },
+]) {
   test(`the official client gets the plan on ${revision}`, patience, async (t) => {
     const { asked, answer } = answerer();
     const capabilities = { elicitation: { form: {} }, sampling: {}, roots: {} };
@@ -77,19 +80,26 @@ test('the Python client gets the plan', async () => {
   check(content, asked);
 });
 
-test('our client answers the sampling, elicitation and roots requests of the everything server', patience, async (t) => {
-  const everything = { command: process.execPath, args: [official('server-everything/dist/index.js')] };
-  const client = await open(t, everything, {
-    elicit: () => ({ action: 'accept', content: { name: 'Zoë', titledMultipleSelectEnum: ['fish-2'] } }),
-    sample: ({ messages }) => ({ ...ANSWERS['3 days'], content: { type: 'text', text: messages[0].content.text.toUpperCase() } }),
-    roots: () => ANSWERS.roots.roots,
-  });
-  // The server adds these tools once the handshake is over.
-  await client.ping();
-  const call = async (name, args) => (await client.callTool(name, args)).content.at(-1).text;
-  assert.match(await call('trigger-sampling-request', { prompt: 'quiet' }), /CONTEXT: QUIET/);
-  assert.match(await call('get-roots-list'), /1\. Trips\s+URI: file:\/\/\/trips/);
-  const { content } = JSON.parse((await call('trigger-elicitation-request')).replace('Raw result:', ''));
-  assert.deepEqual([content.name, content.titledMultipleSelectEnum], ['Zoë', ['fish-2']]);
-  assert.deepEqual([content.integer, content.legacyTitledEnum], [42, 'pet-1'], 'the defaults are filled in');
-});
+test(
+  'our client answers the sampling, elicitation and roots requests of the everything server',
+  patience,
+  async (t) => {
+    const everything = { command: process.execPath, args: [official('server-everything/dist/index.js')] };
+    const client = await open(t, everything, {
+      elicit: () => ({ action: 'accept', content: { name: 'Zoë', titledMultipleSelectEnum: ['fish-2'] } }),
+      sample: ({ messages }) => ({
+        ...ANSWERS['3 days'],
+        content: { type: 'text', text: messages[0].content.text.toUpperCase() },
+      }),
+      roots: () => ANSWERS.roots.roots,
+    });
+    // The server adds these tools once the handshake is over.
+    await client.ping();
+    const call = async (name, args) => (await client.callTool(name, args)).content.at(-1).text;
+    assert.match(await call('trigger-sampling-request', { prompt: 'quiet' }), /CONTEXT: QUIET/);
+    assert.match(await call('get-roots-list'), /1\. Trips\s+URI: file:\/\/\/trips/);
+    const { content } = JSON.parse((await call('trigger-elicitation-request')).replace('Raw result:', ''));
+    assert.deepEqual([content.name, content.titledMultipleSelectEnum], ['Zoë', ['fish-2']]);
+    assert.deepEqual([content.integer, content.legacyTitledEnum], [42, 'pet-1'], 'the defaults are filled in');
+  },
+);

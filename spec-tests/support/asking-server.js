@@ -15,7 +15,10 @@ async function plan(_, call) {
   const { city } = (await call.elicit('city', 'Where to?', field('city', text))).content;
   const { days } = (await call.elicit('days', `How long in ${city}?`, field('days', { type: 'integer' }))).content;
   const [idea, roots] = await Promise.all([
-    call.sample('idea', { messages: [{ role: 'user', content: { type: 'text', text: `${days} days` } }], maxTokens: 9 }),
+    call.sample('idea', {
+      messages: [{ role: 'user', content: { type: 'text', text: `${days} days` } }],
+      maxTokens: 9,
+    }),
     call.roots('roots'),
   ]);
   return [city, days, idea.content.text, roots[0].uri].join(' / ');
