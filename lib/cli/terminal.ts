@@ -93,7 +93,7 @@ export function openDialog(): Dialog | undefined {
   // While a line is being edited, Ctrl-C is only a key.
   reader.on('SIGINT', () => process.kill(process.pid, 'SIGINT'));
   return {
-    say: err.line,
+    say: (text) => err.line(text),
     async ask(prompt) {
       if (closed) return undefined;
       showStatus('');
