@@ -7,7 +7,7 @@ import { after, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { connect } from 'baremcp/client';
 import { spawnServer } from 'baremcp/node';
-import { RpcError } from 'baremcp/server';
+import { RpcError, tool } from 'baremcp/server';
 import { ERAS, pair } from './support/pair.js';
 import { echo, STATELESS } from './support/raw-client.js';
 
@@ -24,6 +24,23 @@ async function start(t, revision, args, onStderr) {
 
 for (const revision of ERAS) {
   const opening = revision === STATELESS ? 'server/discover' : 'initialize';
+
+  test(`${revision}: a call that is cancelled while around waits never reaches its handler`, async (t) => {
+    const giveUp = new AbortController();
+    let finish;
+    const finished = new Promise((resolve) => (finish = resolve));
+    const around = async (call, next) => {
+      if (call.method !== 'tools/call') return next();
+      giveUp.abort();
+      await new Promise(call.onCancel);
+      return next().finally(finish);
+    };
+    const handler = t.mock.fn();
+    const { client } = await pair(t, revision, [tool('act', {}, handler)], { around });
+    await assert.rejects(client.callTool('act', {}, { signal: giveUp.signal }), { name: 'AbortError' });
+    await finished;
+    assert.equal(handler.mock.callCount(), 0);
+  });
 
   test(`${revision}: around sees each request, and may change its result or refuse it`, async (t) => {
     const [seen, reported] = [[], []];

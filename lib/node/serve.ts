@@ -63,6 +63,8 @@ function serve(server: Server, input: Readable, output: Writable, options: Serve
   // Loaded on first use, so that a server which never asks starts without it.
   let sealing: Promise<Vault> | undefined;
   const vault = () => (sealing ??= import('../http/seal.ts').then(({ sealingVault }) => sealingVault(options)));
+  // Unusable keys then stop the server as it starts, and not at its first question.
+  if (options.sealingKeys) void vault();
   const connection = new Connection(server, { timers: globalThis, push, vault });
   let finish: () => void;
   const closed = new Promise<void>((resolve) => (finish = resolve));

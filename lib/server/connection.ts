@@ -118,7 +118,10 @@ export class Connection {
 
       const exchange = (call = new Exchange(request, peer, reply, this));
       for (const { admit } of server.kinds) admit?.(exchange);
-      const outcome = around ? around(exchange, async () => (await method(exchange)) as JsonObject) : method(exchange);
+      // A call that was cancelled while the hook waited must not start.
+      const outcome = around
+        ? around(exchange, async () => (exchange.cancelled ? {} : method(exchange)) as JsonObject)
+        : method(exchange);
       // A handler that returns at once is answered at once, with no promise made and nothing to remember.
       if (isPromise(outcome)) this.#await(exchange, outcome);
       else this.#answer(exchange, outcome);
