@@ -1,7 +1,7 @@
 // The client as its user sees it: one method for each thing that a server offers, the same on every revision.
 import { ProtocolError, RpcError } from '../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
-import type { RevisionName } from '../protocol/revisions.ts';
+import { HEADER_MISMATCH, type RevisionName } from '../protocol/revisions.ts';
 import type {
   Change,
   Completion,
@@ -113,11 +113,18 @@ export class Client {
   async callTool(name: string, args: JsonObject = {}, options: RequestOptions = {}): Promise<ToolResult> {
     const tool = this.#tools.get(name);
     const validate = outputValidator(this.#toolChanges.listed === this.#toolChanges.heard ? tool : undefined);
-    return toolResult(
-      await this.#session.request('tools/call', { name, arguments: args }, { ...options, tool }),
-      name,
-      validate,
-    );
+    const params = { name, arguments: args };
+    try {
+      return toolResult(await this.#session.request('tools/call', params, { ...options, tool }), name, validate);
+    } catch (error) {
+      if (!(error instanceof RpcError) || error.code !== HEADER_MISMATCH) throw error;
+      // Over HTTP a tool's schema says which arguments go in headers too. Ours was missing or stale, so nothing ran.
+      await this.listTools({ signal: options.signal, timeoutMs: options.timeoutMs, fresh: true });
+      const listed = this.#tools.get(name);
+      const validateListed = outputValidator(listed);
+      const result = await this.#session.request('tools/call', params, { ...options, tool: listed });
+      return toolResult(result, name, validateListed);
+    }
   }
 
   /** Every resource, from every page. */

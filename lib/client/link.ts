@@ -20,7 +20,7 @@ import {
   type Request,
   tooLarge,
 } from '../jsonrpc/messages.ts';
-import { Pending, remoteError } from '../jsonrpc/pending.ts';
+import { LONGEST_TIMER_MS, Pending, remoteError } from '../jsonrpc/pending.ts';
 import type { MaybePromise, Signal } from '../jsonrpc/platform.ts';
 import type { Revision } from '../protocol/revisions.ts';
 import type { Progress, Tool } from '../protocol/types.ts';
@@ -46,6 +46,8 @@ export class Link {
   revision?: Revision;
   /** What each request carries in `_meta`, on a revision with no handshake. */
   envelope?: JsonObject;
+  /** Set by the session, which knows what there is to restore. */
+  recovery?: Pick<Receiver, 'renew' | 'missed'>;
   #errorFor?: (method?: string) => Error;
   #receiver?: Receiver;
   readonly #progress = new Map<unknown, (progress: Progress) => void>();
@@ -86,13 +88,16 @@ export class Link {
   }
 
   async open(): Promise<void> {
-    const { maxMessageBytes = MAX_MESSAGE_BYTES } = this.options;
+    const { maxMessageBytes = MAX_MESSAGE_BYTES, timeoutMs = 60_000 } = this.options;
     const receiver: Receiver = {
       maxMessageBytes,
+      timeoutMs: Math.min(timeoutMs, LONGEST_TIMER_MS),
       receive: (text) => this.#receive(text),
       tooLarge: (excerpt) => this.#tooLarge(excerpt, maxMessageBytes),
       awaits: (id) => this.pending.methodOf(id) !== undefined,
       report: (error) => this.report(error),
+      renew: async () => this.recovery?.renew(),
+      missed: () => this.recovery?.missed(),
       // A process that has been replaced may report its end late.
       closed: (errorFor) => {
         if (this.#receiver === receiver) this.end(errorFor);

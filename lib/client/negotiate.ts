@@ -31,7 +31,7 @@ export interface Agreement {
 }
 
 export async function negotiate(link: Link): Promise<Agreement> {
-  const { revision: pin, probeMs = 3000, signal } = link.options;
+  const { revision: pin, probeMs = link.transport.probeMs ?? 3000, signal } = link.options;
   const pinned = revisionNamed(pin);
   if (pin !== undefined && !pinned) {
     throw new TypeError(`Unknown revision ${pin}; choose from ${REVISION_NAMES.join(', ')}`);

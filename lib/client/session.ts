@@ -6,9 +6,10 @@ import { isCacheable, LOG_LEVELS, META_LOG_LEVEL } from '../protocol/revisions.t
 import type { LogLevel, LogMessage } from '../protocol/types.ts';
 import { Cache } from './cache.ts';
 import type { Link, SendOptions } from './link.ts';
-import type { Agreement } from './negotiate.ts';
+import { type Agreement, supportedIn } from './negotiate.ts';
 import type { RequestOptions } from './options.ts';
 import { answerRound } from './questions.ts';
+import { recoveryOf } from './recovery.ts';
 
 /** The server did not declare what a call needs, so nothing was sent. */
 export class CapabilityError extends Error {
@@ -39,6 +40,7 @@ export class Session {
   constructor(link: Link, agreement: Agreement) {
     this.link = link;
     this.agreement = agreement;
+    link.recovery = recoveryOf(this);
     link.listeners.add((notification) => this.cache.hear(notification));
     link.listeners.add(
       ({ method, params }) =>
@@ -65,7 +67,14 @@ export class Session {
     if (cached) return cached;
     const { changes } = this.cache;
 
-    const result = await this.link.request(method, params, options);
+    let result: JsonObject;
+    try {
+      result = await this.link.request(method, params, options);
+    } catch (error) {
+      // A refusal that lists the very version can come from a fleet in mid-upgrade.
+      if (!supportedIn(error)?.includes(this.agreement.revision.name)) throw error;
+      result = await this.link.request(method, params, options);
+    }
     if ((result.resultType ?? 'complete') !== 'complete') return this.#goOn(method, params, options, result);
     if (key && changes === this.cache.changes) this.cache.set(key, result);
     return result;

@@ -11,6 +11,8 @@ export interface Transport {
   readonly timers?: Timers;
   /** Whether `open` may be called again after the connection has ended. */
   readonly canReopen?: boolean;
+  /** How long an unanswered probe may mean an older server, if the transport knows better than the default. */
+  readonly probeMs?: number;
   open(receiver: Receiver): MaybePromise<void>;
   /** If this throws or rejects, the request that it carried fails with that error. */
   send(message: Outgoing): void | Promise<void>;
@@ -36,6 +38,7 @@ export interface Outgoing {
 /** The client, as its transport sees it. */
 export interface Receiver {
   readonly maxMessageBytes: number;
+  readonly timeoutMs: number;
   /** Takes one whole message. */
   receive(text: string): void;
   /** Takes the start or the end of a message that was past the limit. */
@@ -44,6 +47,10 @@ export interface Receiver {
   awaits(id: Id): boolean;
   /** Takes a fault that fails no call. */
   report(error: Error): void;
+  /** The server has forgotten the handshake. Resolves when it has been made again. */
+  renew(): Promise<void>;
+  /** Notifications may have been lost, so anything may have changed. */
+  missed(): void;
   /** The connection has ended. `errorFor` words that for a call in flight, or with no method for later ones. */
   closed(errorFor: (method?: string) => Error): void;
 }

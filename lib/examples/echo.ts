@@ -1,4 +1,5 @@
 // The smallest useful server, and the one that the benchmarks measure.
+// Usage: node echo.js [--http PORT]
 import { serveStdio } from 'baremcp/node';
 import { createServer, tool } from 'baremcp/server';
 
@@ -37,4 +38,7 @@ const server = createServer({ name: 'echo', version: '1.0.0' }, [
   ),
 ]);
 
-serveStdio(server);
+const [flag, port] = process.argv.slice(2);
+// Loaded only when wanted, so that it adds nothing to a start over stdio.
+if (flag === '--http') await (await import('baremcp/node/http')).serveHttp(server, { port: Number(port) });
+else serveStdio(server);

@@ -1,12 +1,14 @@
 // A notebook for a model: three tools, a resource and a prompt, over a text file.
-// Usage: node notes.js [FILE], where FILE is notes.txt unless given.
+// Usage: node notes.js [FILE] [--http PORT], where FILE is notes.txt unless given.
 import { resolve } from 'node:path';
+import { parseArgs } from 'node:util';
 import { serveStdio } from 'baremcp/node';
 import { createServer, prompt, resource, tool } from 'baremcp/server';
 import { NotesFile } from './notes-file.ts';
 
 const ALL = 'notes://all';
-const notes = new NotesFile(resolve(process.argv[2] ?? 'notes.txt'));
+const { values, positionals } = parseArgs({ options: { http: { type: 'string' } }, allowPositionals: true });
+const notes = new NotesFile(resolve(positionals[0] ?? 'notes.txt'));
 
 const addNote = tool(
   'add_note',
@@ -73,7 +75,14 @@ const server = createServer({ name: 'notes', version: '1.0.0' }, [
   ),
 ]);
 
-serveStdio(server);
+if (values.http === undefined) serveStdio(server);
+else {
+  const { serveHttp } = await import('baremcp/node/http');
+  const { legacySse } = await import('baremcp/http/sse');
+  const serving = await serveHttp(server, { port: Number(values.http), sse: legacySse });
+  console.error(`Serving notes at ${serving.url}`);
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void serving.close());
+}
 
 async function everything(): Promise<string> {
   return (await listing('')) || 'No notes yet.';

@@ -1,0 +1,57 @@
+// Server-sent events, as the HTML standard defines them. `EventSource` cannot post or send headers, so they are
+// parsed here.
+import { LimitError } from '../../jsonrpc/errors.ts';
+import { chunksOf } from '../body.ts';
+
+/** What a client remembers of a stream in order to come back to it. */
+export interface Cursor {
+  lastEventId?: string;
+  retryMs?: number;
+}
+
+export const isEventStream = ({ headers }: Response): boolean =>
+  /^text\/event-stream/i.test(headers.get('content-type') ?? '');
+
+/** Calls `onEvent` for each whole event that has data, until the stream ends. One that is cut off is dropped. */
+export async function readEvents(
+  response: Response,
+  cursor: Cursor,
+  maxBytes: number,
+  onEvent: (data: string, type: string) => void,
+): Promise<void> {
+  const decoder = new TextDecoder();
+  let id = cursor.lastEventId;
+  let type = '';
+  let data = '';
+  let partial = '';
+  let afterCr = false;
+
+  function take(line: string): void {
+    const colon = line.indexOf(':');
+    const field = colon === -1 ? line : line.slice(0, colon);
+    const value = line.slice(field.length + (line[colon + 1] === ' ' ? 2 : 1));
+    if (field === 'data') data += data ? `\n${value}` : value;
+    else if (field === 'event') type = value;
+    else if (field === 'id' && !value.includes('\0')) id = value || undefined;
+    else if (field === 'retry' && /^\d+$/.test(value)) cursor.retryMs = Number(value);
+    else if (line === '') {
+      cursor.lastEventId = id;
+      if (data) onEvent(data, type || 'message');
+      type = data = '';
+    }
+  }
+
+  for await (const bytes of chunksOf(response.body)) {
+    const chunk = decoder.decode(bytes, { stream: true });
+    // A CRLF may be split between two chunks.
+    const lines = chunk.slice(afterCr && chunk[0] === '\n' ? 1 : 0).split(/\r\n?|\n/);
+    if (chunk) afterCr = chunk.endsWith('\r');
+    lines[0] = partial + lines[0];
+    partial = lines.pop() ?? '';
+    lines.forEach(take);
+    if (data.length + partial.length > maxBytes + 'data: '.length) throw tooLarge(maxBytes);
+  }
+}
+
+export const tooLarge = (maxBytes: number): LimitError =>
+  new LimitError(`the server sent a message larger than maxMessageBytes (${maxBytes})`);

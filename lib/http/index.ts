@@ -1,0 +1,7 @@
+// baremcp/http: Streamable HTTP for both halves, on the Fetch API. For `node:http`, see baremcp/node/http.
+export type { HttpTransportOptions } from './client/remote.ts';
+export { httpTransport } from './client/transport.ts';
+export { HttpError } from './error.ts';
+export { type FetchHandler, fetchHandler } from './server/fetch.ts';
+export type { HttpAuth, HttpOptions, HttpRequest } from './server/options.ts';
+export { type ChangeBus, shareChanges } from './server/share.ts';

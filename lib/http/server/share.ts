@@ -1,0 +1,41 @@
+// Changes between replicas. By itself a server tells only the listeners in its own process; a bus carries each
+// change to the others, which tell theirs.
+import { isObject } from '../../jsonrpc/messages.ts';
+import type { Change } from '../../protocol/types.ts';
+import type { Server } from '../../server/server.ts';
+
+/** One channel of any publish/subscribe system. Either function may be async. */
+export interface ChangeBus {
+  publish(message: string): unknown;
+  /** Calls `listener` with every message, from whichever replica. */
+  subscribe(listener: (message: string) => void): unknown;
+}
+
+/**
+ * Publishes this server's changes, and announces those of the other replicas. Resolves, once subscribed, to a
+ * function that stops both. A failure to publish goes to the server's `onError`.
+ */
+export async function shareChanges(server: Server, bus: ChangeBus): Promise<() => void> {
+  const self = crypto.randomUUID();
+  const foreign = new WeakSet<Change>();
+  const publish = (change: Change) => {
+    if (!foreign.has(change)) server.guard(() => bus.publish(JSON.stringify({ from: self, ...change })));
+  };
+  let stopped = false;
+  const announce = (message: string) => {
+    const parsed: unknown = JSON.parse(message);
+    const { from, list, uri } = isObject(parsed) ? parsed : ({} as Record<string, unknown>);
+    if (typeof (list ?? uri) !== 'string') throw new TypeError('A message on the bus names no list and no uri');
+    if (from === self || stopped) return;
+    const change = { list, uri } as Change;
+    foreign.add(change);
+    server.changed(change);
+  };
+
+  await bus.subscribe((message) => server.guard(() => announce(message)));
+  server.listeners.add(publish);
+  return () => {
+    stopped = true;
+    server.listeners.delete(publish);
+  };
+}
