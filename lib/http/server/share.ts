@@ -17,7 +17,6 @@ export interface ChangeBus {
  */
 export async function shareChanges(server: Server, bus: ChangeBus): Promise<() => void> {
   const self = crypto.randomUUID();
-  const foreign = new WeakSet<Change>();
   const publish = (change: Change) => {
     if (!foreign.has(change)) server.guard(() => bus.publish(JSON.stringify({ from: self, ...change })));
   };
@@ -25,17 +24,21 @@ export async function shareChanges(server: Server, bus: ChangeBus): Promise<() =
   const announce = (message: string) => {
     const parsed: unknown = JSON.parse(message);
     const { from, list, uri } = isObject(parsed) ? parsed : ({} as Record<string, unknown>);
-    if (typeof (list ?? uri) !== 'string') throw new TypeError('A message on the bus names no list and no uri');
-    if (from === self || stopped) return;
-    const change = { list, uri } as Change;
+    const isList = list === 'tools' || list === 'prompts' || list === 'resources';
+    const change: Change | undefined = isList ? { list } : typeof uri === 'string' ? { uri } : undefined;
+    if (!change) throw new TypeError('A message on the bus names no list and no uri; is the channel used for more?');
+    if (from === self) return;
     foreign.add(change);
     server.changed(change);
   };
 
-  await bus.subscribe((message) => server.guard(() => announce(message)));
+  await bus.subscribe((message) => server.guard(() => stopped || announce(message)));
   server.listeners.add(publish);
   return () => {
     stopped = true;
     server.listeners.delete(publish);
   };
 }
+
+/** What came from a bus goes onto none, or a server that is shared twice would echo it for ever. */
+const foreign = /* @__PURE__ */ new WeakSet<Change>();
