@@ -25,6 +25,11 @@ test('a missing program is installed from its package, once', (t) => {
   assert.match(readFileSync(join(folder, 'calls'), 'utf8'), /^.* update\n.* install .* widget-tools\n$/);
 });
 
+test('the install runs with systemd offline, so that it starts no service', (t) => {
+  machine(t, 'echo "$SYSTEMD_OFFLINE" > widget');
+  assert.equal(readFileSync(debianProgram('widget'), 'utf8'), '1\n');
+});
+
 test('a failed install is reported in the words of apt-get', (t) => {
   machine(t, 'echo no such package >&2; exit 100');
   assert.throws(() => debianProgram('widget'), /needs widget.*apt-get install failed: no such package/);

@@ -20,7 +20,8 @@ const find = (program) =>
 function install(packageName) {
   const advice = `This test needs ${packageName}: install it and put it on the PATH`;
   if (process.getuid?.() !== 0 || !find('apt-get')) throw new Error(advice);
-  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
+  // Debian starts a server as it installs it, on its public port. Offline, systemd ignores that until the next boot.
+  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive', SYSTEMD_OFFLINE: '1' };
   for (const args of [['update'], ['install', '--no-install-recommends', packageName]]) {
     const flags = ['--yes', '-qq', '-o', 'DPkg::Lock::Timeout=300'];
     const { error, status, stderr } = spawnSync('apt-get', [...flags, ...args], { env, encoding: 'utf8' });
