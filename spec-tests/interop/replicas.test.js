@@ -30,7 +30,7 @@ async function askBothWays(client) {
   const ask = () => say(client, 'ask').catch((error) => `error ${error.code}`);
   const first = await ask();
   await say(client, 'who');
-  return [first, await ask()].sort();
+  return [first, await ask()].sort((one, other) => one.localeCompare(other));
 }
 
 async function until(isDone) {
@@ -97,7 +97,7 @@ test('a change made on either replica reaches the listeners on both, once', pati
   assert.equal((await Promise.race(subscriptions.map(({ closed }) => closed))).name, 'ClosedError');
   await say(client, 'touch', { change: NOTES });
   await until(() => heard.flat().length > 8);
-  assert.deepEqual(heard.map(({ length }) => length).sort(), [4, 5]);
+  assert.deepEqual(new Set(heard.map(({ length }) => length)), new Set([4, 5]));
 });
 
 test('calls go on while Redis is away, and changes cross again when it is back', patience, async (t) => {
@@ -163,7 +163,7 @@ test('with no session, a handshake client is served by both replicas in turn', p
   const url = (await startCluster(t, { keys: OLD })).urlOf('nginx');
   const client = await clientOf(t, url, HANDSHAKE);
   const large = { text: 'x'.repeat(2_000_000) };
-  assert.deepEqual([await say(client, 'who'), await say(client, 'who', large)].sort(), ['a', 'b']);
+  assert.deepEqual(new Set([await say(client, 'who'), await say(client, 'who', large)]), new Set(['a', 'b']));
   const progress = [];
   await client.callTool('work', { id: 0, ms: 0 }, { onProgress: (step) => progress.push(step.progress) });
   assert.deepEqual(progress, [1]);
