@@ -32,7 +32,9 @@ export interface HttpServing {
 
 /** Serves both eras of Streamable HTTP, by default on loopback at `/mcp`. Resolves once it listens. */
 export async function serveHttp(server: Server, options: ServeHttpOptions = {}): Promise<HttpServing> {
-  const { port = 0, host = '127.0.0.1', path = '/mcp' } = options;
+  const { port = 0, path = '/mcp' } = options;
+  // To Node an empty host, as from a blank variable, is every address.
+  const host = options.host || '127.0.0.1';
   const listener = httpListener(server, { ...options, path });
   // Longer than a load balancer keeps an idle connection, or it would now and then send on one that is closing.
   const http = createServer({ keepAliveTimeout: 75_000 }, listener);
