@@ -12,7 +12,7 @@ import { sealingVault } from '../seal.ts';
 import type { HttpOptions, HttpRequest, Sink } from './options.ts';
 import { checkOrigin } from './origin.ts';
 import { Outlet } from './outlet.ts';
-import { handshakeStatus, readMessage, respond, takesEvents, takesJson, type Visit } from './post.ts';
+import { abandon, handshakeStatus, readMessage, respond, takesEvents, takesJson, type Visit } from './post.ts';
 import { Sessions } from './sessions.ts';
 import { isInitialize, isStateless, serveStateless } from './stateless.ts';
 
@@ -38,12 +38,7 @@ export class Endpoint {
   /** Answers one request, whatever goes wrong. */
   handle(request: HttpRequest, sink: Sink): void {
     const outlet = new Outlet(sink, this.#options);
-    this.#serve({ request, outlet }).catch((error: unknown) => {
-      if (!(error instanceof HttpError)) this.#server.report(error);
-      const { status, message, headers } = error instanceof HttpError ? error : new HttpError(500, 'Internal error');
-      Object.assign(sink.headers, headers);
-      outlet.send(status, encode({ error: { code: status < 500 ? INVALID_REQUEST : INTERNAL_ERROR, message } }));
-    });
+    this.#serve({ request, outlet }).catch((error: unknown) => this.#refuse(outlet, error));
   }
 
   /** Refuses new requests, gives running calls their grace, and ends every stream. */
@@ -76,6 +71,20 @@ export class Endpoint {
     else this.#getOrDelete(visit);
   }
 
+  #refuse(outlet: Outlet, error: unknown): void {
+    if (!(error instanceof HttpError)) this.#server.report(error);
+    const { status, message, headers } = error instanceof HttpError ? error : new HttpError(500, 'Internal error');
+    try {
+      // A challenge may quote what the caller sent.
+      for (const [name, value] of Object.entries(headers)) outlet.sink.headers[name] = value.replace(/[^ -~]/g, '?');
+      outlet.send(status, encode({ error: { code: status < 500 ? INVALID_REQUEST : INTERNAL_ERROR, message } }));
+    } catch (failure) {
+      // HTTP has no such status or header name, or something else has answered first.
+      this.#server.report(failure);
+      outlet.sink.abort();
+    }
+  }
+
   #post(visit: Visit, message: Message | Message[]): void {
     const { request, outlet } = visit;
     if (!takesJson(request) && !takesEvents(request)) {
@@ -86,31 +95,30 @@ export class Endpoint {
     const isStray = 'kind' in message && message.kind === 'invalid' && !request.header(SESSION_HEADER);
     if (!stateless && !isStray && this.#options.sessions !== false) return this.#sessions.post(visit, message);
 
-    const connection = stateless
-      ? new Connection(this.#server, this.#environment)
-      : this.#sessionless(request, message);
-    if (stateless) serveStateless(visit, message, connection);
-    else respond(visit, message, connection, { statusOf: handshakeStatus });
+    if (!stateless) return this.#postSessionless(visit, message);
 
-    // Only with no handshake does a client cancel by leaving.
-    const left = () => stateless && connection.close();
+    const connection = new Connection(this.#server, this.#environment);
+    serveStateless(visit, message, connection);
     if (!connection.running?.size) return;
-    if (outlet.closed) return void left();
+    // Only with no handshake does a client cancel by leaving.
+    if (outlet.closed) return connection.close();
     this.#running.add(connection);
     outlet.onClosed = (broken) => {
       this.#running.delete(connection);
-      if (broken) left();
+      if (broken) connection.close();
     };
   }
 
   /** With no session, only the header tells the revision, and nothing can be promised that outlasts a request. */
-  #sessionless(request: HttpRequest, message: Message | Message[]): Connection {
+  #postSessionless(visit: Visit, message: Message | Message[]): void {
     const { tools, prompts, resources, ...others } = this.#server.capabilities;
     const capabilities = { ...others, tools: tools && {}, prompts: prompts && {}, resources: resources && {} };
     const connection = new Connection(this.#server, { capabilities: { ...capabilities, logging: undefined } });
-    const revision = revisionNamed(request.header(VERSION_HEADER)) ?? MARCH_2025;
+    const revision = revisionNamed(visit.request.header(VERSION_HEADER)) ?? MARCH_2025;
     if (!isInitialize(message)) connection.peer = { revision, capabilities: {} };
-    return connection;
+    // The call outlives a client that leaves, so it is remembered until its answer.
+    this.#running.add(connection);
+    respond(visit, message, connection, { statusOf: handshakeStatus, onEnd: () => this.#running.delete(connection) });
   }
 
   #getOrDelete(visit: Visit): void {
@@ -132,7 +140,10 @@ export class Endpoint {
   async #windDown(): Promise<void> {
     const sessions = [...this.#sessions.all.values()];
     const connections = [...this.#running, ...sessions.map(({ connection }) => connection)];
-    const timer = setTimeout(() => connections.forEach((one) => one.close()), this.#options.graceMs ?? 3000);
+    const timer = setTimeout(
+      () => connections.forEach((one) => abandon(one, 'The server closed (graceMs)')),
+      this.#options.graceMs ?? 3000,
+    );
     await Promise.all(connections.map((one) => new Promise<void>((resolve) => one.end(resolve))));
     clearTimeout(timer);
     for (const session of sessions) this.#sessions.close(session);

@@ -37,8 +37,13 @@ function sinkFor(request: Request, resolve: (response: Response) => void): Sink 
   let stream: ReadableStreamDefaultController<Uint8Array> | undefined;
   let listener: (() => void) | undefined;
   let gone = false;
+  const end = () => {
+    stream?.close();
+    stream = undefined;
+  };
   const leave = () => {
     gone = true;
+    end();
     // Nobody reads this response, but the host is owed one.
     resolve(new Response(null, { status: 499 }));
     listener?.();
@@ -47,14 +52,24 @@ function sinkFor(request: Request, resolve: (response: Response) => void): Sink 
     headers,
     send: (status, body) => resolve(new Response(body, { status, headers })),
     open() {
-      const source = { start: (controller: typeof stream) => void (stream = controller), cancel: leave };
+      const source = {
+        start: (controller: typeof stream) => void (stream = controller),
+        cancel() {
+          stream = undefined;
+          leave();
+        },
+      };
       resolve(
         new Response(new ReadableStream(source, new ByteLengthQueuingStrategy({ highWaterMark: 0 })), { headers }),
       );
     },
-    write: (text) => gone || stream?.enqueue(encoder.encode(text)),
-    end: () => gone || stream?.close(),
-    abort: () => stream?.error(new RangeError('More output waits than maxQueuedBytes')),
+    write: (text) => stream?.enqueue(encoder.encode(text)),
+    end,
+    abort() {
+      stream?.error(new RangeError('More output waits than maxQueuedBytes'));
+      stream = undefined;
+      resolve(new Response(null, { status: 500 }));
+    },
     queued: () => -(stream?.desiredSize ?? 0),
     onClose(given) {
       listener = given;

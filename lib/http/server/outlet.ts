@@ -37,7 +37,10 @@ export class Outlet {
     }
     if (sink.queued() <= (this.#options.maxQueuedBytes ?? 16_777_216)) return sink.write(text);
     sink.abort();
-    this.#close(true);
+    this.closed = true;
+    clearInterval(this.#timer);
+    // Not at once: this may be the answer to a call, which must not be cancelled while it is being answered.
+    queueMicrotask(() => this.onClosed?.(true));
   }
 
   /** Ends the event stream. */

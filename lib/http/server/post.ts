@@ -1,5 +1,5 @@
 // A POST: one message in, and on its own response everything that the server has to say to it.
-import { INVALID_REQUEST } from '../../jsonrpc/errors.ts';
+import { INTERNAL_ERROR, INVALID_REQUEST } from '../../jsonrpc/errors.ts';
 import { decode, encode, MAX_MESSAGE_BYTES, type Message, type MessageLimits } from '../../jsonrpc/messages.ts';
 import type { Principal } from '../../server/call.ts';
 import type { Connection } from '../../server/connection.ts';
@@ -25,6 +25,8 @@ export interface Events {
 export interface Manner {
   /** The status for an error code, or for no error. */
   statusOf(code: number | undefined): number;
+  /** Called just before the answer goes out, with its code if it is an error. */
+  onEnd?(code: number | undefined): void;
   /** Starts a stream that can be resumed. Without it, the client also has no way to answer a request. */
   begin?(): Events;
   /** Whether the client will come back if the response is closed early. */
@@ -63,6 +65,7 @@ export function respond(visit: Visit, message: Message | Message[], connection: 
   };
 
   function end(text?: string, code?: number): void {
+    manner.onEnd?.(code);
     if (single?.kind === 'invalid') return outlet.send(400, text ?? encode({ error: single.error }));
     const status = manner.statusOf(code);
     if (text && status === 200 && !takesJson(request)) stream();
@@ -83,4 +86,14 @@ export function respond(visit: Visit, message: Message | Message[], connection: 
     end,
   });
   outlet.hold(stream);
+}
+
+/** Cancels what still runs. The callers did not ask for that and would go on waiting, so each gets an error. */
+export function abandon(connection: Connection, reason: string): void {
+  const error = { code: INTERNAL_ERROR, message: `${reason} before this request was answered` };
+  for (const call of connection.running?.values() ?? []) {
+    const { id, reply } = call;
+    Object.assign(call, { reply: { ...reply, end: () => reply.end(encode({ id, error }), error.code) } });
+  }
+  connection.close();
 }

@@ -6,7 +6,7 @@ import type { Server } from '../../server/server.ts';
 import { HttpError } from '../error.ts';
 import type { Journal } from './journal.ts';
 import { COMMENT, eventOf, type Outlet } from './outlet.ts';
-import type { Events } from './post.ts';
+import { abandon, type Events } from './post.ts';
 
 interface Stream extends Events {
   /** The response that carries it, or that last did. */
@@ -84,7 +84,7 @@ export class Session {
   }
 
   close(): void {
-    this.connection.close();
+    abandon(this.connection, 'The session ended');
     this.legacy?.end();
     for (const stream of this.#streams.values()) stream.end();
   }

@@ -37,13 +37,12 @@ export class Sessions {
     respond(visit, message, connection, {
       polling: connection.peer?.revision.polling,
       begin: () => session.begin(outlet),
-      statusOf: (code) => {
+      statusOf: handshakeStatus,
+      onEnd: (code) => {
         // A handshake that failed leaves no session.
-        if (isNew && code !== undefined) {
-          delete outlet.sink.headers[SESSION_HEADER];
-          this.#forget(session);
-        }
-        return handshakeStatus(code);
+        if (!isNew || code === undefined) return;
+        delete outlet.sink.headers[SESSION_HEADER];
+        this.#forget(session);
       },
     });
   }

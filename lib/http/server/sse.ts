@@ -6,6 +6,7 @@ import { SESSION_HEADER, VERSION_HEADER } from '../mirror.ts';
 import { eventOf } from './outlet.ts';
 import { takesEvents, type Visit } from './post.ts';
 import type { Sessions } from './sessions.ts';
+import { promisesMirrors } from './stateless.ts';
 
 /** The type of `legacySse`. */
 export interface LegacySse {
@@ -41,6 +42,7 @@ function open(visit: Visit, sessions: Sessions): void {
 }
 
 function post(visit: Visit, message: Message | Message[], sessions: Sessions, id: string): void {
+  if (promisesMirrors(visit.request)) throw new HttpError(400, 'HTTP+SSE does not carry this protocol version');
   const { legacy, connection } = sessions.find(visit, id);
   if (!legacy) throw new HttpError(404, 'No such session: open the event stream again');
   const send = (text?: string) => text && legacy.send(text);

@@ -22,9 +22,14 @@ import { type Manner, respond, takesEvents, type Visit } from './post.ts';
 /** Which era a POST belongs to. A version that we do not know is refused in the manner of the newer. */
 export function isStateless(request: HttpRequest, message: Message | Message[]): boolean {
   const claimed = 'params' in message ? claimIn(message.params) : undefined;
-  if (claimed !== undefined) return !revisionNamed(claimed)?.handshake || !request.header(SESSION_HEADER);
+  if (claimed === undefined) return promisesMirrors(request) && !isInitialize(message);
+  return promisesMirrors(request) || !revisionNamed(claimed)?.handshake || !request.header(SESSION_HEADER);
+}
+
+/** A gateway trusts the other headers of such a request, so nothing in its body may spare it their check. */
+export function promisesMirrors(request: HttpRequest): boolean {
   const version = request.header(VERSION_HEADER);
-  return version !== undefined && !revisionNamed(version)?.handshake && !isInitialize(message);
+  return version !== undefined && !revisionNamed(version)?.handshake;
 }
 
 export const isInitialize = (message: Message | Message[]): boolean =>
