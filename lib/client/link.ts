@@ -29,6 +29,7 @@ import type { Outgoing, Receiver, Transport } from './transport.ts';
 
 export interface SendOptions extends RequestOptions {
   tool?: Tool;
+  restores?: boolean;
   /** Learns the id before the request goes out. */
   onId?(id: number): void;
 }
@@ -96,7 +97,11 @@ export class Link {
       tooLarge: (excerpt) => this.#tooLarge(excerpt, maxMessageBytes),
       awaits: (id) => this.pending.methodOf(id) !== undefined,
       report: (error) => this.report(error),
-      renew: async () => this.recovery?.renew(),
+      renew: async () => {
+        // The new session numbers its questions afresh, so a late answer would be taken for another's.
+        for (const id of this.#answering.keys()) this.#stopAnswering(id);
+        await this.recovery?.renew();
+      },
       missed: () => this.recovery?.missed(),
       // A process that has been replaced may report its end late.
       closed: (errorFor) => {
@@ -128,7 +133,7 @@ export class Link {
     // An unanswered probe must not keep `initialize` out.
     if (this.pending.size >= maxInFlight && method !== 'initialize')
       return Promise.reject(new LimitError(`more requests than maxInFlight (${maxInFlight})`));
-    const { signal, meta, onProgress, tool, timeoutMs = this.options.timeoutMs ?? 60_000 } = options;
+    const { signal, meta, onProgress, tool, restores, timeoutMs = this.options.timeoutMs ?? 60_000 } = options;
     let progressToken: number | undefined;
     const result = this.pending.request({
       method,
@@ -144,7 +149,8 @@ export class Link {
             ? { ...own, ...meta, ...this.envelope, ...(onProgress && { progressToken }) }
             : this.envelope;
         const params = _meta ? { ...given, _meta } : given;
-        return this.#send({ text: JSON.stringify({ jsonrpc: '2.0', id, method, params }), id, method, params, tool });
+        const text = JSON.stringify({ jsonrpc: '2.0', id, method, params });
+        return this.#send({ text, id, method, params, tool, restores });
       },
       onAbandon: (requestId, reason) => {
         // `initialize` must not be cancelled.
@@ -251,7 +257,7 @@ export class Link {
     } catch (error) {
       text = encode({ id, error: toErrorObject(error) });
     }
-    return this.#answering.delete(id) ? text : undefined;
+    return this.#answering.get(id) === listeners && this.#answering.delete(id) ? text : undefined;
   }
 
   #respond(text: string | undefined): void | Promise<void> {

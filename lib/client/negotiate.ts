@@ -20,6 +20,7 @@ import {
 } from '../protocol/revisions.ts';
 import type { Implementation, ServerCapabilities } from '../protocol/types.ts';
 import type { Link } from './link.ts';
+import type { RequestOptions } from './options.ts';
 import { capabilitiesOf } from './questions.ts';
 
 /** What negotiation has settled. */
@@ -72,8 +73,12 @@ export async function negotiate(link: Link): Promise<Agreement> {
 }
 
 /** Opens a session with `initialize`. The server may answer with another revision, which we take if we may. */
-export async function handshake(link: Link, offered: Revision): Promise<Agreement> {
-  const { signal, revision: pin } = link.options;
+export async function handshake(
+  link: Link,
+  offered: Revision,
+  { signal }: RequestOptions = link.options,
+): Promise<Agreement> {
+  const { revision: pin } = link.options;
   link.revision = link.envelope = undefined;
   const params = {
     protocolVersion: offered.name,

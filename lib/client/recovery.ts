@@ -16,18 +16,21 @@ export function recoveryOf(session: Session): Link['recovery'] {
     for (const uri of subscribed.keys()) announce('notifications/resources/updated', { uri });
   }
 
-  /** The requests that restore are not awaited: the transport holds them back until this has resolved. */
   async function renew(): Promise<void> {
-    const { revision } = session.agreement;
     try {
-      session.agreement = await handshake(link, revision);
+      // The signal given to `connect` has no say any more.
+      session.agreement = await handshake(link, session.agreement.revision, {});
     } finally {
       link.revision = session.agreement.revision;
     }
-    const { logLevel } = session;
-    if (logLevel) link.guard(() => session.setLogLevel(logLevel, {}));
-    const renewals = Array.from(subscribed.keys(), (uri) => session.request('resources/subscribe', { uri }, {}));
-    link.guard(() => Promise.all(renewals).finally(missed));
+    const restore = (method: string, params: JsonObject) =>
+      session
+        .request(method, params, { restores: true })
+        .catch((error: unknown) => link.isClosed || link.report(error));
+    const { logLevel: level } = session;
+    if (level) await restore('logging/setLevel', { level });
+    await Promise.all(Array.from(subscribed.keys(), (uri) => restore('resources/subscribe', { uri })));
+    if (!link.isClosed) missed();
   }
 
   return { renew, missed };

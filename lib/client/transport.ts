@@ -33,6 +33,8 @@ export interface Outgoing {
   revision?: Revision;
   /** For `tools/call`, the tool as it was last listed. */
   tool?: Tool;
+  /** It is part of `renew`, so it must neither wait for that nor start it again. */
+  restores?: boolean;
 }
 
 /** The client, as its transport sees it. */

@@ -25,8 +25,11 @@ export async function readEvents(
   let data = '';
   let partial = '';
   let afterCr = false;
+  /** The characters since this event's data began, comments too: a slice of a chunk keeps all of it in memory. */
+  let held = 0;
 
   function take(line: string): void {
+    held = data ? held + line.length : 0;
     const colon = line.indexOf(':');
     const field = colon === -1 ? line : line.slice(0, colon);
     const value = line.slice(field.length + (line[colon + 1] === ' ' ? 2 : 1));
@@ -35,6 +38,7 @@ export async function readEvents(
     else if (field === 'id' && !value.includes('\0')) id = value || undefined;
     else if (field === 'retry' && /^\d+$/.test(value)) cursor.retryMs = Number(value);
     else if (line === '') {
+      if (data.length * 3 > maxBytes && new TextEncoder().encode(data).length > maxBytes) throw tooLarge(maxBytes);
       cursor.lastEventId = id;
       if (data) onEvent(data, type || 'message');
       type = data = '';
@@ -49,7 +53,7 @@ export async function readEvents(
     lines[0] = partial + lines[0];
     partial = lines.pop() ?? '';
     lines.forEach(take);
-    if (data.length + partial.length > maxBytes + 'data: '.length) throw tooLarge(maxBytes);
+    if (data.length + partial.length > maxBytes + 'data: '.length || held > 4 * maxBytes) throw tooLarge(maxBytes);
   }
 }
 

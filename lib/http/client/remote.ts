@@ -1,14 +1,15 @@
 // The server at the other end of a URL: requests to it with the user's headers, and what its refusals mean.
 // Errors name its origin alone, since a path or a query may hold a key.
 import { ClosedError, messageOf } from '../../jsonrpc/errors.ts';
-import { classify, type Response as RpcResponse } from '../../jsonrpc/messages.ts';
+import { classify, encode, type Response as RpcResponse } from '../../jsonrpc/messages.ts';
 import { textOf } from '../body.ts';
 import { HttpError } from '../error.ts';
+import { SESSION_HEADER } from '../mirror.ts';
 
 /** How to reach a server over HTTP. */
 export interface HttpTransportOptions {
   /** Sent with every request, such as `Authorization`. */
-  headers?: Readonly<Record<string, string>>;
+  headers?: Readonly<Record<string, string>> | Iterable<readonly [string, string]>;
   /** Stands in for the global `fetch`: for OAuth, a proxy or a test. */
   fetch?: (url: string, init: RequestInit) => Promise<Response>;
 }
@@ -26,6 +27,8 @@ export class Remote {
   readonly url: URL;
   readonly #headers: Record<string, string> = {};
   readonly #fetch: HttpTransportOptions['fetch'];
+  /** The latest that was sent, which is as secret as a key. */
+  #sessionId = '';
 
   constructor(url: string | URL, { headers = {}, fetch }: HttpTransportOptions) {
     if (!/^https?:\/\//i.test(String(url)) || !URL.canParse(String(url))) {
@@ -33,7 +36,7 @@ export class Remote {
     }
     this.url = new URL(url);
     if (this.url.username || this.url.password) throw new TypeError('Put credentials in a header, not in the URL');
-    for (const [name, value] of Object.entries(headers)) {
+    for (const [name, value] of Symbol.iterator in headers ? headers : Object.entries(headers)) {
       // The platform's own complaint would quote the value.
       if (!/^[\w!#$%&'*+.^`|~-]+$/.test(name))
         throw new TypeError('The name of a header has a character that HTTP forbids');
@@ -48,14 +51,17 @@ export class Remote {
   /** Follows a redirect only within the origin, so that headers and bodies go nowhere else. */
   async request(init: Init, url = this.url, redirects = 0): Promise<Response> {
     const headers = { ...this.#headers, ...init.headers };
-    const response = await (this.#fetch ?? fetch)(url.href, { ...init, headers, redirect: 'manual' }).catch(
-      (error: unknown) => {
-        // A `TypeError` is how `fetch` reports the network. Anything else is the caller's own, such as a failed login.
-        throw error instanceof TypeError
-          ? this.broke('could not be reached', error)
-          : Object.assign(error as Error, FINAL);
-      },
-    );
+    this.#sessionId = headers[SESSION_HEADER] ?? this.#sessionId;
+    let response: Response;
+    try {
+      init.signal.throwIfAborted();
+      response = await (this.#fetch ?? fetch)(url.href, { ...init, headers, redirect: 'manual' });
+    } catch (error) {
+      if (init.signal.aborted) throw init.signal.reason;
+      // A `TypeError` is how `fetch` reports the network. Anything else is the caller's own, such as a failed login.
+      if (this.#fetch && error instanceof Error && !(error instanceof TypeError)) throw Object.assign(error, FINAL);
+      throw this.broke('could not be reached', error);
+    }
     const { status } = response;
     const location = response.headers.get('location');
     if (response.type !== 'opaqueredirect' && !(location && status >= 300 && status < 400)) return response;
@@ -73,30 +79,49 @@ export class Remote {
   /** The error for a connection that failed. */
   broke(what: string, cause?: unknown): ClosedError {
     const root = ((cause as Error | undefined)?.cause ?? cause) as { code?: string } | undefined;
-    return new ClosedError(`${this.url.origin} ${what}${root ? ` (${messageOf(root) || root.code})` : ''}`, { cause });
+    const why = root ? ` (${this.#quote(messageOf(root) || String(root.code))})` : '';
+    // Some platforms put the whole URL in their own error.
+    const isSafe = [cause, root].map(messageOf).every((text) => this.#redact(text) === text);
+    return new ClosedError(`${this.url.origin} ${what}${why}`, isSafe ? { cause } : {});
   }
 
   /** Reads a response that is no success. Its body may be a JSON-RPC error, which is then given too. */
   async refusal(response: Response, what: string): Promise<{ error: HttpError; text: string; rpc?: RpcResponse }> {
-    const { status, headers } = response;
-    const text = (await textOf(response.body, 65_536).catch(() => '')) ?? '';
+    const { status, headers, url } = response;
+    let text = (await textOf(response.body, 65_536).catch(() => '')) ?? '';
     const rpc = errorIn(text);
-    const isPlain = headers.get('content-type')?.startsWith('text/plain');
-    // A server that quotes our credentials back must not get them into a log.
-    const secrets = Object.values(this.#headers).flatMap((value) => value.match(/\S{8,}/g) ?? []);
-    const said = secrets.reduce(
-      (rest, secret) => rest.replaceAll(secret, '…'),
-      rpc?.error?.message ?? (isPlain ? text : ''),
-    );
-    const detail = said.trim() && `: ${said.trim().slice(0, 200)}`;
+    const said = rpc?.error?.message ?? (headers.get('content-type')?.startsWith('text/plain') ? text : '');
+    if (rpc?.error && (rpc.error.message = this.#redact(said)) !== said)
+      text = encode({ id: rpc.id, error: rpc.error });
+    const detail = said.trim() && `: ${this.#quote(said, url)}`;
     const message = `${this.url.origin} answered ${what} with status ${status}${detail}`;
-    const error = new HttpError(status, message, Object.fromEntries(headers));
+    const shown = [...headers].filter(([name]) => name !== 'set-cookie' && name !== SESSION_HEADER);
+    const error = new HttpError(status, message, Object.fromEntries(shown));
     return isAboutCredentials(response) ? { error: Object.assign(error, FINAL), text } : { error, text, rpc };
+  }
+
+  /** Someone else's words, as one short line that is safe to log. */
+  #quote(text: string, url?: string): string {
+    return this.#redact(text, url)
+      .replace(/[\s\p{Cc}]+/gu, ' ')
+      .trim()
+      .slice(0, 200);
+  }
+
+  /** Takes out every long word of our headers, paths and queries, which a server may quote back. */
+  #redact(text: string, url = ''): string {
+    const { href, searchParams } = this.url;
+    const paths = [href, url].map((whole) => whole.replace(/^\w+:\/\/[^/]*/, ''));
+    const own = [...Object.values(this.#headers), this.#sessionId, ...searchParams.values()].join(' ');
+    const secrets = [...(own.match(/[^\s;,=]{8,}/g) ?? []), ...(paths.join('/').match(/[^/?&=#]{8,}/g) ?? [])];
+    return secrets.reduce((rest, secret) => rest.replaceAll(secret, '…'), text);
   }
 }
 
 /** Marks an error that trying the other era would only repeat. */
 const FINAL = { final: true };
+
+export const isFinal = (error: unknown): error is Error => error instanceof Error && 'final' in error;
 
 const isAboutCredentials = ({ status, headers }: Response): boolean =>
   status === 401 || (status === 403 && headers.has('www-authenticate'));

@@ -4,11 +4,15 @@ import type { Outgoing, Receiver, Transport } from '../../client/transport.ts';
 import { ProtocolError } from '../../jsonrpc/errors.ts';
 import { VERSION_HEADER } from '../mirror.ts';
 import { isEventStream, readEvents } from './events.ts';
-import { type HttpTransportOptions, Remote } from './remote.ts';
+import { Posts } from './posts.ts';
+import { type HttpTransportOptions, isFinal, Remote } from './remote.ts';
 
 /** Reaches a server that is known to speak HTTP+SSE. `httpTransport` finds that out by itself, in two more requests. */
 export const sseTransport = (url: string | URL, options: HttpTransportOptions = {}): Transport =>
   new SseTransport(new Remote(url, options));
+
+/** How long a stream may take to show that it is HTTP+SSE, when that is only a guess. */
+const GUESS_MS = 5000;
 
 export class SseTransport implements Transport {
   readonly timers = globalThis;
@@ -16,6 +20,7 @@ export class SseTransport implements Transport {
   readonly #otherwise: Error | undefined;
   readonly #lifetime = new AbortController();
   #receiver!: Receiver;
+  #posts?: Posts;
   #endpoint?: Promise<URL>;
 
   /** `otherwise` is the error to give if the server turns out not to speak this transport either. */
@@ -26,22 +31,26 @@ export class SseTransport implements Transport {
 
   open(receiver: Receiver): void {
     this.#receiver = receiver;
+    this.#posts = new Posts(receiver);
   }
 
-  async send({ method = 'an answer', revision, text: body }: Outgoing): Promise<void> {
+  async send(message: Outgoing): Promise<void> {
+    const { method = 'an answer', revision, text: body } = message;
     if (revision?.handshake === false) throw new ProtocolError(`HTTP+SSE cannot carry MCP ${revision.name}`);
     // Opened here, so that the timeout of `initialize` covers it.
     const url = await (this.#endpoint ??= this.#listen());
     const headers = { 'content-type': 'application/json', ...(revision && { [VERSION_HEADER]: revision.name }) };
-    // A signal of its own, since `fetch` leaves a listener on the one that it is given.
-    const signal = AbortSignal.any([this.#lifetime.signal]);
-    const response = await this.#remote.request({ method: 'POST', headers, body, signal }, url);
-    if (!response.ok) throw (await this.#remote.refusal(response, method)).error;
-    await response.body?.cancel();
+    await this.#posts?.run(message, async ({ signal }) => {
+      this.#lifetime.signal.throwIfAborted();
+      const response = await this.#remote.request({ method: 'POST', headers, body, signal }, url);
+      if (!response.ok) throw (await this.#remote.refusal(response, method)).error;
+      await response.body?.cancel();
+    });
   }
 
   close(): void {
     this.#lifetime.abort();
+    this.#posts?.end();
   }
 
   async #listen(): Promise<URL> {
@@ -52,20 +61,28 @@ export class SseTransport implements Transport {
     const response = await remote.request({ method: 'GET', headers: { accept: 'text/event-stream' }, signal });
     if (!response.ok || !isEventStream(response)) {
       const { error } = await remote.refusal(response, 'the GET for an event stream');
-      throw error.status === 401 ? error : (this.#otherwise ?? error);
+      throw isFinal(error) ? error : (this.#otherwise ?? error);
     }
     return new Promise((resolve, reject) => {
+      let guess = this.#otherwise;
+      const timer = guess && setTimeout(() => reject(guess), GUESS_MS);
       const onEvent = (data: string, type: string) => {
         if (type === 'message') receiver.receive(data);
         if (type !== 'endpoint') return;
+        clearTimeout(timer);
+        guess = undefined;
         const url = new URL(data.trim(), response.url || remote.url);
         if (url.origin === origin) resolve(url);
         else reject(new ProtocolError(`${origin} wants its messages sent to another origin, ${url.origin}`));
       };
-      const end = (cause?: unknown) =>
+      const end = (cause?: unknown) => {
+        clearTimeout(timer);
+        if (guess) return reject(guess);
         receiver.closed((method) =>
           remote.broke(`ended its stream${method ? ` before answering ${method}` : ''}`, cause),
         );
+        this.close();
+      };
       readEvents(response, {}, receiver.maxMessageBytes, onEvent).then(end, end);
     });
   }

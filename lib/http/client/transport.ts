@@ -9,8 +9,9 @@ import type { Tool } from '../../protocol/types.ts';
 import { textOf } from '../body.ts';
 import { markedParams, mirrored, SESSION_HEADER, toHeader, VERSION_HEADER } from '../mirror.ts';
 import { isEventStream, tooLarge } from './events.ts';
+import { Posts } from './posts.ts';
 import { type HttpTransportOptions, pause, Remote } from './remote.ts';
-import { followCall, keepListening } from './streams.ts';
+import { followCall, keepListening, OlderTransport } from './streams.ts';
 
 /** Reaches a server by its URL. It finds the era by itself, and falls back to HTTP+SSE for a server that old. */
 export const httpTransport = (url: string | URL, options: HttpTransportOptions = {}): Transport =>
@@ -28,8 +29,7 @@ class HttpTransport implements Transport {
   /** What a handshake has settled: the revision and the session, as headers. */
   #session: Record<string, string> = {};
   #renewing?: Promise<void>;
-  /** The POSTs under way, by the id of their request or else by themselves. */
-  readonly #posts = new Map<unknown, AbortController>();
+  #posts!: Posts;
   #listening?: AbortController;
   #legacy?: Transport;
 
@@ -39,41 +39,36 @@ class HttpTransport implements Transport {
 
   open(receiver: Receiver): void {
     this.#receiver = receiver;
+    this.#posts = new Posts(receiver);
   }
 
   async send(message: Outgoing): Promise<void> {
     if (this.#legacy) return this.#legacy.send(message);
-    const { id, method, params, revision } = message;
-    if (method === 'notifications/cancelled') {
-      this.#posts.get(params?.requestId)?.abort();
-      // With no handshake, leaving is how a client cancels.
-      if (revision?.handshake === false) return;
-    }
+    const { method, revision, restores } = message;
     const isInitialized = method === 'notifications/initialized';
     if (isInitialized && revision) this.#session[VERSION_HEADER] = revision.name;
-
-    const post = new AbortController();
-    // A request has a timeout of its own.
-    const timer =
-      id === undefined ? setTimeout(() => post.abort(this.#late(method)), this.#receiver.timeoutMs) : undefined;
-    this.#posts.set(id ?? post, post);
-    try {
-      await this.#post(message, post, !isInitialized && method !== 'initialize');
-      if (isInitialized) await this.#listen(post.signal);
-    } finally {
-      clearTimeout(timer);
-      this.#posts.delete(id ?? post);
-    }
+    // An answer or a cancellation means nothing in another session.
+    const mayRenew = !restores && !/^(initialize|notifications\/(initialized|cancelled)|)$/.test(method ?? '');
+    await this.#posts.run(message, async (post) => {
+      // With no handshake, leaving is how a client cancels.
+      if (method === 'notifications/cancelled' && revision?.handshake === false) return;
+      await this.#post(message, post, mayRenew);
+      if (isInitialized && !post.signal.aborted) await this.#listen();
+    });
   }
 
   async close(): Promise<void> {
-    for (const controller of [...this.#posts.values(), this.#listening]) controller?.abort();
+    this.#posts?.end();
+    this.#listening?.abort();
     await this.#legacy?.close();
     const headers = this.#session;
     this.#session = {};
     if (!headers[SESSION_HEADER]) return;
-    const ending = this.#remote.request({ method: 'DELETE', headers, signal: AbortSignal.timeout(PATIENCE_MS) });
-    await ending.then(({ body }) => body?.cancel()).catch(() => {});
+    const ending = new AbortController();
+    const timer = setTimeout(() => ending.abort(), PATIENCE_MS);
+    const response = this.#remote.request({ method: 'DELETE', headers, signal: ending.signal });
+    await response.then(({ body }) => body?.cancel()).catch(() => {});
+    clearTimeout(timer);
   }
 
   refusesTool(tool: Tool, revision: Revision): string | undefined {
@@ -94,11 +89,14 @@ class HttpTransport implements Transport {
     const headers = { ...(stateless ? statelessHeaders(message, revision) : session), ...JSON_OR_EVENTS };
     const response = await this.#remote.request({ method: 'POST', headers, body, signal });
 
-    if (response.status === 404 && session[SESSION_HEADER] && mayRenew) {
-      await response.body?.cancel();
-      await this.#renew(session);
-      // The server did not run it, so it is safe to send again. Anything but a request died with the session.
-      return id === undefined ? undefined : this.#post(message, post, false);
+    if (response.status === 404 && session[SESSION_HEADER]) {
+      if (method === 'notifications/cancelled') return response.body?.cancel();
+      if (mayRenew) {
+        await response.body?.cancel();
+        await this.#renew(session);
+        // The server did not run it, so it is safe to send again.
+        return this.#post(message, post, false);
+      }
     }
     if (!response.ok) return this.#refused(message, response);
     if (id === undefined) return response.body?.cancel();
@@ -113,7 +111,14 @@ class HttpTransport implements Transport {
     const onAnswered = () => (timer ??= setTimeout(() => post.abort(), PATIENCE_MS));
     const resumeWith = stateless ? undefined : method === 'initialize' ? this.#session : session;
     const source = { remote: this.#remote, receiver: this.#receiver, signal, headers: resumeWith };
-    await followCall(source, response, id, String(method), onAnswered).finally(() => clearTimeout(timer));
+    try {
+      await followCall(source, response, id, String(method), onAnswered);
+    } catch (error) {
+      if (!(error instanceof OlderTransport)) throw error;
+      await this.#fallBack(message, error);
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
   async #readAnswer(response: Response, id: Id, method = ''): Promise<void> {
@@ -123,7 +128,8 @@ class HttpTransport implements Transport {
     });
     if (text === undefined) throw tooLarge(receiver.maxMessageBytes);
     const type = response.headers.get('content-type') ?? 'no Content-Type';
-    if (!type.startsWith('text/html')) receiver.receive(text);
+    // What is plainly no message is not passed on to be quoted: it may be a page that echoes our headers.
+    if (/^\s*[[{]/.test(text) && /"(jsonrpc|result)"/.test(text)) receiver.receive(text);
     if (!receiver.awaits(id)) return;
     const { origin } = this.#remote.url;
     throw new ProtocolError(`${origin} sent no answer to ${method} (status ${response.status}, ${type}); is that MCP?`);
@@ -137,8 +143,14 @@ class HttpTransport implements Transport {
     if (rpc?.error && rpc.error.code <= HEADER_MISMATCH && rpc.error.code >= UNSUPPORTED_VERSION) {
       throw remoteError(rpc.error);
     }
-    if (method !== 'initialize' || ![400, 404, 405].includes(error.status) || this.#listening) throw error;
+    if (![400, 404, 405].includes(error.status)) throw error;
+    await this.#fallBack(message, error);
+  }
 
+  /** Tries HTTP+SSE if this is the first handshake, and otherwise throws the error. */
+  async #fallBack(message: Outgoing, error: Error): Promise<void> {
+    const { id, method } = message;
+    if (method !== 'initialize' || this.#listening) throw error;
     const { SseTransport } = await import('./sse.ts');
     if (id !== undefined && !this.#receiver.awaits(id)) return;
     this.#legacy = new SseTransport(this.#remote, error);
@@ -148,32 +160,36 @@ class HttpTransport implements Transport {
 
   /** Shakes hands again, once, however many requests find that this session is lost. */
   #renew(lost: Record<string, string>): Promise<void> | undefined {
-    if (this.#session === lost) this.#renewing ??= this.#receiver.renew().finally(() => (this.#renewing = undefined));
-    return this.#renewing;
+    if (this.#session !== lost) return this.#renewing;
+    const failed = (error: unknown) => {
+      // So that the next request meets the 404 too, and tries again.
+      this.#session = lost;
+      this.#posts.end((id) => this.#receiver.awaits(id));
+      throw error;
+    };
+    return (this.#renewing ??= this.#receiver
+      .renew()
+      .catch(failed)
+      .finally(() => (this.#renewing = undefined)));
   }
 
   /** Resolves once the stream is open, so that no change after `connect` is missed. */
-  async #listen(connecting: AbortSignal): Promise<void> {
-    if (connecting.aborted) return;
+  async #listen(): Promise<void> {
     const headers = this.#session;
     const tried = new AbortController();
     this.#listening?.abort();
     const { signal } = (this.#listening = new AbortController());
-    keepListening({ remote: this.#remote, receiver: this.#receiver, signal, headers }, () => tried.abort())
-      .then((lost) => (lost && headers[SESSION_HEADER] ? this.#renew(headers) : undefined))
-      .catch((error: Error) => this.#receiver.report(error));
+    const source = { remote: this.#remote, receiver: this.#receiver, signal, headers };
+    const renew = headers[SESSION_HEADER] ? () => this.#renew(headers) : undefined;
+    keepListening(source, () => tried.abort(), renew).catch((error: Error) => this.#receiver.report(error));
     await pause(PATIENCE_MS, tried.signal);
-  }
-
-  #late(what = 'an answer'): Error {
-    return this.#remote.broke(`did not take ${what} within ${this.#receiver.timeoutMs} ms`);
   }
 }
 
 const JSON_OR_EVENTS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
 
 function statelessHeaders({ method = '', params, tool }: Outgoing, { name }: Revision): Record<string, string> {
-  const headers: Record<string, string> = { [VERSION_HEADER]: name, 'mcp-method': method };
+  const headers: Record<string, string> = { [VERSION_HEADER]: name, 'mcp-method': toHeader(method) };
   for (const [header, value] of mirrored(method, params, tool)) {
     if (value !== undefined) headers[header] = toHeader(String(value));
   }
