@@ -3,7 +3,8 @@ import { fetchHandler } from '../../../dist/http/index.js';
 import { legacySse } from '../../../dist/http/sse.js';
 import { desk } from './desk.js';
 
-const handler = (options) => fetchHandler(desk({ onError: console.error }), options);
+// workerd learns that a client has left only when it next writes, so the keep-alive sets how long a cancellation takes.
+const handler = (options) => fetchHandler(desk({ onError: console.error }), { keepAliveMs: 1000, ...options });
 const handlers = { '/plain': handler(), '/sessionless': handler({ sessions: false }) };
 
 export class Desk {

@@ -7,7 +7,7 @@ import { listening } from './listening.js';
 import { scratch } from './places.js';
 
 /** Serves the worker in `file` until `t` ends. Its Durable Object class `durable` is bound under the same name. */
-export async function serveWorker(t, file, { durable, flags = [] }) {
+export async function serveWorker(t, file, durable) {
   const folder = scratch();
   const { code } = await bundle(`export { default, ${durable} } from ${JSON.stringify(file)}`, { minify: false });
   writeFileSync(join(folder, 'worker.js'), code);
@@ -18,7 +18,6 @@ export async function serveWorker(t, file, { durable, flags = [] }) {
       services = [(name = "internet", network = (allow = [])), (name = "main", worker = (
         modules = [(name = "worker.js", esModule = embed "worker.js")],
         compatibilityDate = "2026-12-01",
-        compatibilityFlags = ${JSON.stringify(flags)},
         durableObjectNamespaces = [(className = "${durable}", uniqueKey = "test")],
         durableObjectStorage = (inMemory = void),
         bindings = [(name = "${durable}", durableObjectNamespace = "${durable}")],
