@@ -7,6 +7,7 @@ import {
   failure,
   held,
   json,
+  on,
   result,
   scripted,
   silence,
@@ -15,7 +16,6 @@ import {
   turn,
 } from './support/scripted-fetch.js';
 
-const on = (what, respond) => (request, server) => (request.what === what ? respond(request, server) : undefined);
 const sessionOf = ({ headers }) => headers['mcp-session-id'];
 const resumed = (server) =>
   server

@@ -4,7 +4,7 @@ import { httpTransport } from 'baremcp/http';
 
 export const ORIGIN = 'http://127.0.0.1:1';
 export const EVENTS = { 'content-type': 'text/event-stream' };
-const capabilities = { tools: { listChanged: true }, resources: { subscribe: true }, logging: {} };
+const capabilities = { tools: { listChanged: true }, resources: { subscribe: true }, prompts: {}, logging: {} };
 
 export const result = (id, value = { content: [] }) => ({ jsonrpc: '2.0', id, result: value });
 export const failure = (id, code, message = 'no', data) => ({ jsonrpc: '2.0', id, error: { code, message, data } });
@@ -13,6 +13,9 @@ export const status = (code, text = null, headers) => new Response(text, { statu
 export const event = (message) => `data: ${JSON.stringify(message)}\n\n`;
 export const events = (text) => status(200, text, EVENTS);
 export const turn = () => new Promise(setImmediate);
+
+/** A script for one method. */
+export const on = (what, respond) => (request) => (request.what === what ? respond(request) : undefined);
 
 /** No response, until the client leaves. */
 export const silence = ({ signal }) =>

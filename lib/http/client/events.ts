@@ -33,11 +33,12 @@ export async function readEvents(
     const colon = line.indexOf(':');
     const field = colon === -1 ? line : line.slice(0, colon);
     const value = line.slice(field.length + (line[colon + 1] === ' ' ? 2 : 1));
-    if (field === 'data') data += data ? `\n${value}` : value;
+    if (field === 'data') data += `${value}\n`;
     else if (field === 'event') type = value;
     else if (field === 'id' && !value.includes('\0')) id = value || undefined;
     else if (field === 'retry' && /^\d+$/.test(value)) cursor.retryMs = Number(value);
     else if (line === '') {
+      data = data.slice(0, -1);
       if (data.length * 3 > maxBytes && new TextEncoder().encode(data).length > maxBytes) throw tooLarge(maxBytes);
       cursor.lastEventId = id;
       if (data) onEvent(data, type || 'message');
