@@ -40,7 +40,7 @@ export const overSocket =
   (path, { body, signal, ...options }) =>
     new Promise((resolve, reject) => {
       const sent = request(url, { ...options, path }, (got) => resolve([got.statusCode, got.headers, got]));
-      signal.addEventListener('abort', () => sent.destroy());
+      signal?.addEventListener('abort', () => sent.destroy());
       sent.on('error', reject);
       // Written apart from the end, the body goes in chunks, with no length declared.
       if (body !== undefined) sent.write(body);
