@@ -8,9 +8,10 @@ import { UsageError } from './command.ts';
 /** The values given for each key, in order. */
 export function pairsIn(words: string[]): Map<string, string[]> {
   const pairs = new Map<string, string[]>();
-  for (const word of words) {
+  for (const [index, word] of words.entries()) {
     const at = word.indexOf('=');
-    if (at < 1) throw new UsageError(`expected key=value, got "${word}"`);
+    // The word is not quoted: it may be the rest of a header, and so a credential.
+    if (at < 1) throw new UsageError(`expected key=value as argument ${index + 1}; quote any word that has spaces`);
     const key = word.slice(0, at);
     pairs.set(key, [...(pairs.get(key) ?? []), word.slice(at + 1)]);
   }

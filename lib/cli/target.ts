@@ -6,17 +6,28 @@ import { spawnServer } from '../node/spawn.ts';
 import { type Flags, type Invocation, UsageError, VERSION } from './command.ts';
 import { formAnswerer } from './form.ts';
 import { ARROWS, err, oneLine, warn } from './terminal.ts';
+import { urlTransport, withAdvice } from './url.ts';
 
 /** The flags that name a server. Every command with a target takes them, and `transportFor` reads them. */
-export const TARGET_FLAGS: Flags = {};
+export const TARGET_FLAGS: Flags = {
+  url: { value: 'URL', multiple: true, about: 'talk to the server at this URL, over HTTP' },
+  header: { value: "'K: V'", multiple: true, about: 'with --url, send this header; may be repeated' },
+};
 
 /** The help's rows for the forms that are not flags. */
 export const TARGET_FORMS = [['-- COMMAND [ARGS…]', 'start this server and talk to it over stdio; comes last']];
 
 /** The way to the server that the command line names. Nothing starts until it is opened. */
-export function transportFor({ commandLine = [] }: Invocation, onStderr: (text: string) => void): Transport {
-  const [command, ...args] = commandLine;
-  if (!command) throw new UsageError('no server was named; end the line with -- COMMAND [ARGS…]');
+export function transportFor({ flags, commandLine }: Invocation, onStderr: (text: string) => void): Transport {
+  const { url: urls = [], header: headers = [] } = flags as Record<string, string[] | undefined>;
+  const [url] = urls;
+  if (urls.length + (commandLine ? 1 : 0) > 1) {
+    throw new UsageError('more than one server was named; give one --url, or -- COMMAND [ARGS…]');
+  }
+  if (url !== undefined) return urlTransport(url, headers);
+  if (headers.length > 0) throw new UsageError('--header needs --url');
+  const [command, ...args] = commandLine ?? [];
+  if (!command) throw new UsageError('no server was named; give --url URL, or end the line with -- COMMAND [ARGS…]');
   // Typed at the user's own shell, it gets the environment that it would get there.
   return spawnServer({ command, args, env: process.env, onStderr, graceMs: 1000 });
 }
@@ -48,6 +59,8 @@ export async function withClient<T>(
     });
     log.flush();
     return await work(client);
+  } catch (error) {
+    throw withAdvice(error, invocation);
   } finally {
     finished.abort();
     await client?.close();

@@ -4,6 +4,7 @@ import { messageOf } from '../jsonrpc/errors.ts';
 import { REVISIONS, revisionNamed } from '../protocol/revisions.ts';
 import { type Command, type Flags, type Invocation, UsageError } from './command.ts';
 import { TARGET_FLAGS, TARGET_FORMS } from './target.ts';
+import { headersIn } from './url.ts';
 
 const COMMON_FLAGS: Flags = {
   json: { about: 'print the result as JSON, for scripts' },
@@ -23,10 +24,14 @@ export function parse(argv: string[], commands: readonly Command[]): Line {
   const commandLine = end < 0 ? undefined : argv.slice(end + 1);
   // A first, lenient reading finds the command, which decides what flags there are.
   const everyFlag = Object.assign({}, ...commands.map(flagsOf)) as Flags;
-  const [name] = parseArgs({ args, options: optionsFor(everyFlag), strict: false }).positionals;
+  const lenient = parseArgs({ args, options: optionsFor(everyFlag), strict: false });
+  // Before any message that quotes a word: the halves of an unquoted header would pass for operands.
+  headersIn([lenient.values.header ?? []].flat().filter((line) => typeof line === 'string'));
+  const [name] = lenient.positionals;
   const command = commands.find((one) => one.name === name);
   if (name !== undefined && !command) {
-    throw new UsageError(`unknown command "${name}"; choose from ${commands.map((one) => one.name).join(', ')}`);
+    const word = lenient.values.header ? '' : ` "${name}"`;
+    throw new UsageError(`unknown command${word}; choose from ${commands.map((one) => one.name).join(', ')}`);
   }
   try {
     const { values, positionals } = parseArgs({ args, options: optionsFor(flagsOf(command)), allowPositionals: true });
@@ -47,7 +52,10 @@ export function invocationOf(
   const wrong = (what: string) => new UsageError(`${what}; usage: baremcp ${synopsis(command)}`);
   if (operands.length < fewest) throw wrong('an argument is missing');
   if (operands.length > most) {
-    const hint = command.takesTarget && !commandLine ? " (a server's command goes after --)" : '';
+    // It may be the rest of a header, and so a credential.
+    if (flags.header) throw wrong("unexpected argument; quote each header whole, as --header 'K: V'");
+    const hint =
+      command.takesTarget && !commandLine ? " (a server's command goes after --, and its URL after --url)" : '';
     throw wrong(`unexpected argument "${operands[most]}"${hint}`);
   }
   if (commandLine && !command.takesTarget) throw wrong(`${command.name} takes no server`);

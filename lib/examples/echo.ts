@@ -38,7 +38,18 @@ const server = createServer({ name: 'echo', version: '1.0.0' }, [
   ),
 ]);
 
-const [flag, port] = process.argv.slice(2);
-// Loaded only when wanted, so that it adds nothing to a start over stdio.
-if (flag === '--http') await (await import('baremcp/node/http')).serveHttp(server, { port: Number(port) });
-else serveStdio(server);
+const [flag, port = '', extra] = process.argv.slice(2);
+if (flag === undefined) serveStdio(server);
+else if (flag === '--http' && /^\d+$/.test(port) && Number(port) < 65_536 && extra === undefined) {
+  // Loaded only when wanted, so that it adds nothing to a start over stdio.
+  const { serveHttp } = await import('baremcp/node/http');
+  await serveHttp(server, { port: Number(port) }).then(
+    ({ url }) => console.error(`Serving echo at ${url}`),
+    (error: Error) => quit(1, `Cannot serve echo: ${error.message}`),
+  );
+} else quit(flag === '--help' ? 0 : 2, 'Usage: node echo.js [--http PORT], where PORT is from 0 to 65535');
+
+function quit(status: number, message: string): void {
+  console[status ? 'error' : 'log'](message);
+  process.exitCode = status;
+}

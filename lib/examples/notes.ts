@@ -7,8 +7,9 @@ import { createServer, prompt, resource, tool } from 'baremcp/server';
 import { NotesFile } from './notes-file.ts';
 
 const ALL = 'notes://all';
-const { values, positionals } = parseArgs({ options: { http: { type: 'string' } }, allowPositionals: true });
-const notes = new NotesFile(resolve(positionals[0] ?? 'notes.txt'));
+const USAGE = 'Usage: node notes.js [FILE] [--http PORT], where PORT is from 0 to 65535';
+const { file, port } = commandLine();
+const notes = new NotesFile(resolve(file));
 
 const addNote = tool(
   'add_note',
@@ -75,13 +76,31 @@ const server = createServer({ name: 'notes', version: '1.0.0' }, [
   ),
 ]);
 
-if (values.http === undefined) serveStdio(server);
+if (port === undefined) serveStdio(server);
 else {
   const { serveHttp } = await import('baremcp/node/http');
   const { legacySse } = await import('baremcp/http/sse');
-  const serving = await serveHttp(server, { port: Number(values.http), sse: legacySse });
+  const serving = await serveHttp(server, { port, sse: legacySse }).catch((error: Error) =>
+    quit(1, `Cannot serve notes: ${error.message}`),
+  );
   console.error(`Serving notes at ${serving.url}`);
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => void serving.close());
+}
+
+function commandLine(): { file: string; port?: number } {
+  const options = { http: { type: 'string' }, help: { type: 'boolean' } } as const;
+  const { values, positionals } = parseArgs({ options, strict: false });
+  const { http, help, ...unknown } = values;
+  const [file = 'notes.txt', ...extra] = positionals;
+  if (help) quit(0, USAGE);
+  if (extra.length > 0 || Object.keys(unknown).length > 0) quit(2, USAGE);
+  if (http === undefined) return { file };
+  return /^\d+$/.test(String(http)) && Number(http) < 65_536 ? { file, port: Number(http) } : quit(2, USAGE);
+}
+
+function quit(status: number, message: string): never {
+  console[status ? 'error' : 'log'](message);
+  process.exit(status);
 }
 
 async function everything(): Promise<string> {

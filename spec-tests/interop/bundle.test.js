@@ -1,8 +1,10 @@
 // What an embedder pays for a server with one tool: its size, what is left out of it, and the memory that it needs.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { newQuickJSWASMModule, newVariant, RELEASE_SYNC } from 'quickjs-emscripten';
 import { bundle, oneTool } from './support/bundle.js';
+import { inRoot } from './support/places.js';
 
 const HEAP = 2 * 1024 * 1024;
 const { code, gzipped } = await bundle(oneTool());
@@ -12,8 +14,22 @@ test('a server with one tool is at most 10,000 bytes gzipped', (t) => {
   assert.ok(gzipped <= 10_000, `it is ${gzipped} bytes`);
 });
 
+// The bound is 0.45 of the smallest peer's echo server, bundled in the same way.
+test('the echo server with stdio and HTTP is at most 18,312 bytes gzipped', async (t) => {
+  const echo = await bundle(readFileSync(inRoot('dist/examples/echo.js'), 'utf8'), { platform: 'node' });
+  t.diagnostic(`${echo.gzipped} bytes gzipped`);
+  for (const part of ['stdin', 'node:http', 'mcp-session-id']) assert.ok(echo.code.includes(part), part);
+  assert.ok(echo.gzipped <= 18_312, `it is ${echo.gzipped} bytes`);
+});
+
 // The build joins the modules of a folder, so only a bundle of the sources can say which of them left code.
-const alias = Object.fromEntries(['server', 'client', 'schema'].map((n) => [`baremcp/${n}`, `./lib/${n}/index.ts`]));
+const { exports } = JSON.parse(readFileSync(inRoot('package.json'), 'utf8'));
+const alias = Object.fromEntries(
+  Object.entries(exports).map(([entry, file]) => [
+    `baremcp${entry.slice(1)}`,
+    file.replace(/dist(.*)\.js$/, 'lib$1.ts'),
+  ]),
+);
 const filesOf = async (program) => (await bundle(program, { alias, platform: 'node' })).files;
 
 test('it holds every module of the validator, and the keywords that its own schema does not use', async () => {
@@ -31,7 +47,10 @@ for (const [name, modules, telltale, control] of [
   ['resources', /server\/resource|uri-template/, 'resources/templates/list', oneTool(`resource('a:b', {}, String)`)],
   ['prompts', /server\/prompt/, 'prompts/get', oneTool(`prompt('a', {}, String)`)],
   ['interactive', /server\/(interactive|round|vault)/, 'maxRounds', oneTool(`tool('a', {}, interactive(String))`)],
-  ['HTTP', /lib\/http\//, 'AES-GCM', `export * from './lib/http/seal.ts'`],
+  ['the Fetch handler', /lib\/http\//, 'allowedHosts', `export { fetchHandler } from 'baremcp/http'`],
+  ['HTTP on Node', /lib\/(http\/|node\/http)/, 'AES-GCM', `export { serveHttp } from 'baremcp/node/http'`],
+  ['the HTTP client', /lib\/http\//, 'text/event-stream', `export { httpTransport } from 'baremcp/http'`],
+  ['HTTP+SSE', /lib\/http\//, 'event: endpoint', `export { legacySse } from 'baremcp/http/sse'`],
   ['the client', /lib\/client\//, 'the connection closed', `export * from 'baremcp/client'`],
 ]) {
   test(`it holds nothing of ${name}`, async () => {
@@ -39,7 +58,10 @@ for (const [name, modules, telltale, control] of [
     assert.deepEqual(among(await filesOf(oneTool())), []);
     assert.ok(!code.includes(telltale));
     assert.notDeepEqual(among(await filesOf(control)), [], 'the modules must show where they are used');
-    assert.ok((await bundle(control)).code.includes(telltale), 'the string must show where it is used');
+    assert.ok(
+      (await bundle(control, { platform: 'node' })).code.includes(telltale),
+      'the string must show where it is used',
+    );
   });
 }
 

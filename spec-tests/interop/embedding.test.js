@@ -51,6 +51,9 @@ test('the table has the measured sizes', async () => {
   const base = await size(oneTool());
   const added = async (program) => `+${kB((await size(program)) - base)}`;
   const stdio = `${oneTool()} import { serveStdio } from 'baremcp/node'; serveStdio(server);`;
+  const served = (name, from, options = '{}') =>
+    `${oneTool()} import { ${name} } from '${from}'; globalThis.http = ${name}(server, ${options});`;
+  const sse = `import { legacySse } from 'baremcp/http/sse';`;
   const rows = [
     ['A server with one tool, the validator and `serveText`', kB(base)],
     ['`resource`, with URI templates', await added(oneTool(`resource('a:b', { name: 'a' }, String)`))],
@@ -58,9 +61,19 @@ test('the table has the measured sizes', async () => {
     ['`interactive`', await added(oneTool(`tool('a', {}, interactive(String))`))],
     ['`logging`', await added(oneTool('logging()'))],
     ['`serveStdio`', await added(stdio)],
+    ['`serveHttp`', await added(served('serveHttp', 'baremcp/node/http'))],
+    ['`fetchHandler`', await added(served('fetchHandler', 'baremcp/http'))],
+    [
+      '`fetchHandler` with `legacySse`',
+      await added(sse + served('fetchHandler', 'baremcp/http', '{ sse: legacySse }')),
+    ],
     [
       'The client alone, with `textTransport`',
       kB(await size(`export { connect, textTransport } from 'baremcp/client'`)),
+    ],
+    [
+      'The client alone, with `httpTransport`',
+      kB(await size(`export { connect } from 'baremcp/client'; export { httpTransport } from 'baremcp/http'`)),
     ],
     ['The validator alone', kB(await size(`export { compileSchema } from 'baremcp/schema'`))],
   ];
