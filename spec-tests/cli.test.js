@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, describe, test } from 'node:test';
@@ -177,7 +177,8 @@ describe('the command', { concurrency: 4 }, () => {
     const copy = join(folder, 'copy');
     cpSync(at('../dist'), join(copy, 'dist'), { recursive: true });
     cpSync(at('../package.json'), join(copy, 'package.json'));
-    cpSync(at('../dist/examples/echo.js'), join(copy, 'dist/examples/notes.js'));
+    // The echo server takes no file.
+    writeFileSync(join(folder, 'copy/dist/examples/notes.js'), "process.argv.length = 2; await import('./echo.js');");
     const { status, stderr } = await run(['demo'], { main: join(copy, 'dist/cli/main.js') });
     assert.match(stderr, /the demo went wrong: expected "The server agrees/);
     assert.equal(status, 1);
