@@ -85,7 +85,7 @@ function plain(request: IncomingMessage & { originalUrl?: string; body?: unknown
           chunks = [];
           resolve(undefined);
         });
-        request.on('end', () => resolve(Buffer.concat(chunks).toString()));
+        request.on('end', () => resolve(((chunks.length === 1 && chunks[0]) || Buffer.concat(chunks)).toString()));
       }),
   };
 }

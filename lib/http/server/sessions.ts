@@ -13,7 +13,7 @@ import { isInitialize } from './stateless.ts';
 
 export class Sessions {
   readonly all = new Map<string, Session>();
-  /** In the order in which they fell idle. */
+  /** In the order in which they fell idle. One that is busy again is taken out only when it is in the way. */
   readonly #idle = new Set<Session>();
   readonly #server: Server;
   readonly #options: HttpOptions;
@@ -61,9 +61,9 @@ export class Sessions {
   /** Another user's session is refused just as one that does not exist. */
   find(visit: Visit, id = visit.request.header(SESSION_HEADER)): Session {
     if (!id) throw new HttpError(400, 'Send initialize first, and then its Mcp-Session-Id');
-    this.#expire(Infinity);
     const session = this.all.get(id);
-    if (!session || session.owner !== visit.principal?.id)
+    if (session && this.#hasExpired(session)) this.close(session);
+    if (!session || !this.all.has(id) || session.owner !== visit.principal?.id)
       throw new HttpError(404, 'No such session: initialize again');
     return this.#use(session, visit);
   }
@@ -80,20 +80,28 @@ export class Sessions {
 
   /** The session is busy for as long as this response is open. */
   #use(session: Session, { outlet }: Visit): Session {
-    if (session.outlets++ === 0) this.#idle.delete(session);
+    session.outlets++;
     outlet.onClosed = () => {
-      session.lastUsed = Date.now();
-      if (--session.outlets === 0 && this.all.has(session.id)) this.#idle.add(session);
+      if (--session.outlets > 0 || !this.all.has(session.id)) return;
+      const now = Date.now();
+      // Moving it to the end on every call would cost more than all the other checks together.
+      if (now !== session.lastUsed) this.#idle.delete(session);
+      session.lastUsed = now;
+      this.#idle.add(session);
     };
     return session;
   }
 
   /** Ends those that have been idle too long, and further idle ones while there are more than `room`. */
   #expire(room: number): void {
-    const oldest = Date.now() - (this.#options.sessionIdleMs ?? 1_800_000);
     for (const session of this.#idle) {
-      if (session.lastUsed > oldest && this.all.size <= room) return;
-      this.close(session);
+      if (session.outlets > 0) this.#idle.delete(session);
+      else if (this.#hasExpired(session) || this.all.size > room) this.close(session);
+      else return;
     }
+  }
+
+  #hasExpired({ outlets, lastUsed }: Session): boolean {
+    return outlets === 0 && Date.now() - lastUsed >= (this.#options.sessionIdleMs ?? 1_800_000);
   }
 }
