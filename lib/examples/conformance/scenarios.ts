@@ -19,11 +19,10 @@ export interface Scenario {
 export const scenarios: Record<string, Scenario> = {
   initialize: { run: (client) => client.ping() },
   tools_call: { run: (client) => client.callTool('add_numbers', { a: 2, b: 3 }) },
-  'request-metadata': { run: (client) => client.listTools() },
+  'request-metadata': { run: (client) => client.ping() },
   'elicitation-sep1034-client-defaults': { run: callEveryTool },
   'sep-2322-client-request-state': { run: callEveryTool },
-  // Its server answers with 2025-03-26, whichever revision is under test.
-  'sse-retry': { options: { revision: '2025-03-26' }, run: callEveryTool },
+  'sse-retry': { run: callEveryTool },
   'http-standard-headers': { run: useEverything },
   'http-custom-headers': { run: callAsTold },
   'http-invalid-tool-headers': { run: callEveryTool },
