@@ -1,0 +1,169 @@
+// A host: many servers behind one catalogue. Every call of a tool takes one path:
+//   find the tool → check its pin → ask for approval → check that it is still the same tool → send.
+import type { Client } from '../client/client.ts';
+import type { RequestOptions } from '../client/options.ts';
+import type { JsonObject } from '../jsonrpc/messages.ts';
+import type { RevisionName } from '../protocol/revisions.ts';
+import type { Change, Prompt, Resource, ResourceTemplate, ToolResult } from '../protocol/types.ts';
+import { Member, type ServerState } from './member.ts';
+import type { Offer } from './offer.ts';
+import type { HostOptions, ServerEntry } from './options.ts';
+import { type HostTool, isAllowed, tokensOf, type WithheldTool } from './tools.ts';
+
+/** How one server of a host is doing. */
+export interface ServerStatus {
+  name: string;
+  state: ServerState;
+  /** Why it is restarting or has failed. */
+  error?: Error;
+  revision?: RevisionName;
+  instructions?: string;
+  /** How many of its tools are offered, and roughly what their definitions cost a model in tokens. */
+  tools: number;
+  tokens: number;
+}
+
+/** Starts the servers side by side, and resolves when each is ready or has failed. No server can make it reject. */
+export async function startHost(servers: Readonly<Record<string, ServerEntry>>, options: HostOptions): Promise<Host> {
+  if (typeof options?.name !== 'string' || typeof options.version !== 'string') {
+    throw new TypeError('A host needs a name and a version');
+  }
+  const { signal } = options;
+  signal?.throwIfAborted();
+  const members = Object.entries(servers).map(([name, entry]) => new Member(name, entry, options));
+  const host = new Host(members, options);
+  const abort = () => void host.close();
+  signal?.addEventListener('abort', abort);
+  await Promise.all(members.map((member) => member.start()));
+  signal?.removeEventListener('abort', abort);
+  if (signal?.aborted) await host.close();
+  signal?.throwIfAborted();
+  return host;
+}
+
+/** The value of `startHost`. Its lists hold what the servers that are ready offer now. */
+export class Host {
+  readonly #members: Map<string, Member>;
+  readonly #options: HostOptions;
+  #closing?: Promise<unknown>;
+
+  /** @internal */
+  constructor(members: Member[], options: HostOptions) {
+    this.#members = new Map(members.map((member) => [member.name, member]));
+    this.#options = options;
+  }
+
+  get servers(): ServerStatus[] {
+    return Array.from(this.#members.values(), ({ name, state, error, client, offer }) => {
+      const { revision, instructions } = (state === 'ready' && client) || {};
+      const tools = state === 'ready' ? offered(offer) : [];
+      const tokens = tools.reduce((sum, tool) => sum + tokensOf(tool), 0);
+      return { name, state, error, revision, instructions, tools: tools.length, tokens };
+    });
+  }
+
+  /** The tools for a model, under names that are unique, stable and valid for model APIs. */
+  get tools(): HostTool[] {
+    return this.#gather(offered);
+  }
+
+  /** The tools that differ from their pins. */
+  get withheld(): WithheldTool[] {
+    return this.#gather(({ tools }) =>
+      [...tools.values()].flatMap(({ tool, withheld }) => (withheld ? { ...tool, reason: withheld } : [])),
+    );
+  }
+
+  get resources(): (Resource & { server: string })[] {
+    return this.#gather(({ resources }) => resources);
+  }
+
+  get resourceTemplates(): (ResourceTemplate & { server: string })[] {
+    return this.#gather(({ resourceTemplates }) => resourceTemplates);
+  }
+
+  get prompts(): (Prompt & { server: string })[] {
+    return this.#gather(({ prompts }) => prompts);
+  }
+
+  /**
+   * Calls a tool by its name in `tools`. A call that is refused, or names no tool on offer, resolves to a result with
+   * `isError` for the model to read. One that fails on the way rejects, and is never sent again.
+   */
+  async callTool(name: string, args: JsonObject = {}, options: RequestOptions = {}): Promise<ToolResult> {
+    const member = [...this.#members.values()].find(({ offer }) => offer?.tools.has(name));
+    const current = async () => {
+      await member?.offer?.settled('tools');
+      options.signal?.throwIfAborted();
+      member?.ready();
+      return member?.offer?.tools.get(name);
+    };
+    const listed = await current();
+    if (!member || !listed) return refusal(`There is no tool named ${JSON.stringify(name)}.`);
+    if (listed.withheld)
+      return refusal(`The tool ${name} is ${listed.withheld}, and withheld until the user accepts it.`);
+
+    // A copy, so that what goes out is what was approved.
+    const sent = JSON.stringify(args);
+    const { server, definition: tool } = listed.tool;
+    const allowed = isAllowed(member.entry, tool);
+    const { approve = () => allowed } = this.#options;
+    if ((await approve({ server, tool, arguments: JSON.parse(sent), allowed, signal: options.signal })) !== true) {
+      return refusal(`The call of ${name} was not approved, and did not run.`);
+    }
+    const now = await current();
+    if (now !== listed && JSON.stringify(now?.tool.definition) !== JSON.stringify(tool)) {
+      return refusal(`The tool ${name} changed while it awaited approval, and did not run.`);
+    }
+    return member.ready().callTool(tool.name, JSON.parse(sent), options);
+  }
+
+  /** Pins a tool from `withheld` as it stands there, and offers it. If it has changed again since, it stays withheld. */
+  async accept({ server, name, definition }: HostTool): Promise<void> {
+    const member = this.#member(server);
+    const listed = member.offer?.tools.get(name);
+    if (!listed || JSON.stringify(listed.tool.definition) !== JSON.stringify(definition)) {
+      throw new Error(`The tool ${name} has changed again or is gone; look at it anew`);
+    }
+    await this.#options.pins?.add(server, new Map([[definition.name, listed.digest]]));
+    await member.offer?.refresh('tools').finally(() => member.changed());
+  }
+
+  /** The client of a server that is ready, for its resources and prompts. Its calls pass no approval. */
+  client(server: string): Client {
+    return this.#member(server).ready();
+  }
+
+  /** Hears of a resource's updates, across restarts too. Resolves to a function that ends that. */
+  async subscribe(server: string, uri: string, onChange: (change: Change) => unknown): Promise<() => Promise<void>> {
+    return this.#member(server).subscribe(uri, onChange);
+  }
+
+  /** Starts a server anew, whatever its state. Resolves when it is ready or has failed. */
+  async restart(server: string): Promise<void> {
+    if (this.#closing) throw new Error('The host is closed');
+    await this.#member(server).start();
+  }
+
+  /** Fails the calls in flight, and ends every connection and process. */
+  async close(): Promise<void> {
+    await (this.#closing ??= Promise.all(Array.from(this.#members.values(), (member) => member.close())));
+  }
+
+  #member(server: string): Member {
+    const member = this.#members.get(server);
+    if (member) return member;
+    throw new TypeError(`There is no server "${server}"; choose from ${[...this.#members.keys()].join(', ')}`);
+  }
+
+  #gather<T>(entriesOf: (offer: Offer) => T[]): (T & { server: string })[] {
+    return [...this.#members.values()].flatMap(({ name, state, offer }) =>
+      state === 'ready' && offer ? entriesOf(offer).map((entry) => ({ ...entry, server: name })) : [],
+    );
+  }
+}
+
+const offered = (offer: Offer | undefined): HostTool[] =>
+  [...(offer?.tools.values() ?? [])].filter(({ withheld }) => !withheld).map(({ tool }) => tool);
+
+const refusal = (text: string): ToolResult => ({ content: [{ type: 'text', text }], isError: true });

@@ -1,0 +1,78 @@
+// From the tools that a server lists to those that a model is offered: filtered, named, pinned and priced.
+import type { Tool } from '../protocol/types.ts';
+import type { ServerEntry } from './options.ts';
+import { digestOf, type PinStore } from './pins.ts';
+
+/** A tool in a host's catalogue. Its `name` is the one for the model. */
+export interface HostTool extends Tool {
+  server: string;
+  /** As the server defines it, under the server's own name for it. */
+  definition: Tool;
+}
+
+/** A tool that is kept from the model until it is accepted. */
+export interface WithheldTool extends HostTool {
+  /** `changed` since it was pinned, or `new` on a server that has pins. */
+  reason: 'changed' | 'new';
+}
+
+export interface Listed {
+  tool: HostTool;
+  digest: string;
+  withheld?: WithheldTool['reason'];
+}
+
+/** By the name for the model. A server that has no pins yet is trusted on this first use. */
+export async function catalogueOf(
+  server: string,
+  definitions: Tool[],
+  { includeTools = ['*'], excludeTools }: ServerEntry,
+  store: PinStore | undefined,
+): Promise<Map<string, Listed>> {
+  const wanted = definitions.filter(({ name }) => matches(includeTools, name) && !matches(excludeTools, name));
+  const describe = async (definition: Tool): Promise<Listed> => ({
+    tool: { ...definition, name: await nameFor(server, definition.name), server, definition },
+    digest: store ? await digestOf(definition) : '',
+  });
+  const listed = new Map((await Promise.all(wanted.map(describe))).map((one) => [one.tool.name, one]));
+  const all = [...listed.values()];
+
+  const pins = await store?.get(server);
+  if (!pins) await store?.add(server, new Map(all.map(({ tool, digest }) => [tool.definition.name, digest])));
+  for (const one of pins ? all : []) {
+    const pin = pins?.get(one.tool.definition.name);
+    if (pin !== one.digest) one.withheld = pin === undefined ? 'new' : 'changed';
+  }
+  return listed;
+}
+
+/** Whether a server's entry lets a tool run with nobody asked. */
+export const isAllowed = ({ autoApprove, trusted }: ServerEntry, { name, annotations }: Tool): boolean =>
+  matches(autoApprove, name) || (trusted === true && annotations?.readOnlyHint === true);
+
+/** Roughly what a model is charged for a tool's definition: a token for every four characters. */
+export const tokensOf = ({ name, description, inputSchema }: Tool): number =>
+  Math.ceil(JSON.stringify({ name, description, inputSchema }).length / 4);
+
+/**
+ * `server__tool` where that is valid and can be read in only one way; otherwise as much of it as fits, and a digest.
+ * A name depends on these two alone, so no other tool can take it or move it.
+ */
+async function nameFor(server: string, tool: string): Promise<string> {
+  const plain = `${server}__${tool}`;
+  if (/^[\w-]{1,64}$/.test(plain) && plain.indexOf('__') === server.length && !/-[\da-f]{12}$/.test(plain))
+    return plain;
+  const readable = `${server.slice(0, Math.max(16, 49 - tool.length))}__${tool}`.slice(0, 51).replace(/[^\w-]/g, '_');
+  return `${readable}-${(await digestOf([server, tool])).slice(0, 12)}`;
+}
+
+function matches(patterns: readonly string[] | undefined, name: string): boolean {
+  return (patterns ?? []).some((pattern) => {
+    const [first = '', ...parts] = pattern.split('*');
+    const last = parts.pop();
+    if (last === undefined) return name === first;
+    let at = name.startsWith(first) ? first.length : -1;
+    for (const part of parts) if (at >= 0) at = name.includes(part, at) ? name.indexOf(part, at) + part.length : -1;
+    return at >= 0 && name.slice(at).endsWith(last);
+  });
+}
