@@ -70,7 +70,10 @@ export interface Peer {
   logLevel?: LogLevel;
 }
 
-/** A `Call`, with the parts that only the library uses. Its functions are fields, so handlers may destructure. */
+/**
+ * A `Call`, with the parts that only the library uses. Its functions come from getters, so that handlers may
+ * destructure, and a call that uses none makes none: each would be a cycle, which a small engine is slow to collect.
+ */
 export class Exchange implements Call {
   readonly id: Id;
   readonly method: string;
@@ -116,31 +119,41 @@ export class Exchange implements Call {
     return this.#signal;
   }
 
-  readonly onCancel = (listener: () => void): void => {
-    if (this.cancelled) listener();
-    else (this.#listeners ??= []).push(listener);
-  };
+  get onCancel(): Call['onCancel'] {
+    return (listener) => {
+      if (this.cancelled) listener();
+      else (this.#listeners ??= []).push(listener);
+    };
+  }
 
-  readonly notify = (method: string, params?: JsonObject): void => {
-    if (!this.over && !this.reply.isFull?.()) this.reply.send(encode({ method, params }));
-  };
+  get notify(): Call['notify'] {
+    return (method, params) => {
+      if (!this.over && !this.reply.isFull?.()) this.reply.send(encode({ method, params }));
+    };
+  }
 
-  readonly progress = (progress: number, total?: number, message?: string): void => {
-    const { progressToken } = this.meta;
-    if (!isId(progressToken) || !Number.isFinite(progress) || progress <= this.#progress) return;
-    this.#progress = progress;
-    this.notify('notifications/progress', { progressToken, progress, total, message });
-  };
+  get progress(): Call['progress'] {
+    return (progress, total, message) => {
+      const { progressToken } = this.meta;
+      if (!isId(progressToken) || !Number.isFinite(progress) || progress <= this.#progress) return;
+      this.#progress = progress;
+      this.notify('notifications/progress', { progressToken, progress, total, message });
+    };
+  }
 
-  readonly log = (level: LogLevel, data: unknown, logger?: string): void => {
-    const log = [...this.server.kinds].find((kind) => kind.log)?.log;
-    if (!log) throw new TypeError('Add logging() to the features');
-    log(this, level, data, logger);
-  };
+  get log(): Call['log'] {
+    return (level, data, logger) => {
+      const log = [...this.server.kinds].find((kind) => kind.log)?.log;
+      if (!log) throw new TypeError('Add logging() to the features');
+      log(this, level, data, logger);
+    };
+  }
 
-  readonly disconnect = (retryMs?: number): void => {
-    if (!this.over) this.reply.disconnect?.(retryMs);
-  };
+  get disconnect(): Call['disconnect'] {
+    return (retryMs) => {
+      if (!this.over) this.reply.disconnect?.(retryMs);
+    };
+  }
 
   cancel(): void {
     this.cancelled = this.over = true;

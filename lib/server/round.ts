@@ -137,14 +137,16 @@ export async function runRound(
 
   const sample = async (key: string, request: SamplingRequest) =>
     ask(key, 'sampling/createMessage', fitSampling(request, call.peer));
-  const asking: InteractiveCall = Object.assign(Object.create(call, { signal: { get: () => call.signal } }), {
+  const askers = {
     elicit: (key: string, message: string, schema?: Schema) => track(elicit(key, message, schema)),
     elicitUrl: (key: string, message: string, url: string) =>
       track(ask(key, 'elicitation/create', { mode: 'url', message, url })),
     sample: (key: string, request: SamplingRequest) => track(sample(key, request)),
     roots: (key: string) => track(ask<{ roots: Root[] }>(key, 'roots/list', {}).then(({ roots }) => roots)),
     once: (key: string, make: () => unknown) => track(once(key, make)),
-  });
+  };
+  const get = (_: unknown, name: string) => Reflect.get(name in askers ? askers : call, name);
+  const asking = new Proxy(call, { get }) as Call as InteractiveCall;
 
   const [settled] = await Promise.allSettled([(async () => handler(asking))()]);
   // `Promise.all` rejects at the first open question. Its siblings belong to this round too.

@@ -97,9 +97,6 @@ for (const [era, _meta] of Object.entries({ 'after a handshake': undefined, 'wit
     assert.match(refused.content[0].text, /text.*string/);
     assert.equal(ask('tools/call', { name: 'echo', arguments: { text: 'hello' } }).content[0].text, 'hello');
 
-    // This build counts blocks, not bytes, so its first collection of cycles comes too late for so small a heap.
-    // Tiny cycles bring that one on, and later ones follow the size of what is live. See docs/embedding.md.
-    evaluate(vm, 'for (let i = 0; i < 20000; i++) { const cycle = {}; cycle.self = cycle }');
     // More text passes through than the heap holds, so a server that kept its calls would run out.
     for (let call = 0; call < 1000; call++) {
       const text = `${call} é🙂`.padEnd(4096, '.');
