@@ -1,0 +1,24 @@
+// The `${…}` in a config's values. What a variable holds is never expanded again, and no error quotes it.
+
+/** `${NAME}`, `${kind:NAME}` or `${NAME:-default}`, where the default may hold variables but no deeper ones. */
+const VARIABLE = /\$\{(?:([a-zA-Z]+):(?!-))?([a-zA-Z_][\w.()-]*|\/)(?::-((?:[^{}]|\{[^{}]*\})*))?\}/g;
+
+/** Where variables get their values. */
+export interface Variables {
+  env(name: string): string | undefined;
+  /** What editors predefine, such as `workspaceFolder`. */
+  predefined: ReadonlyMap<string, string>;
+}
+
+/** Anything else with a `$`, such as `$HOME` or `${1}` in a shell script, is left as it is. */
+export function expand(text: string, variables: Variables): string {
+  return text.replace(VARIABLE, (_, kind: string | undefined, name: string, fallback: string | undefined) => {
+    if (kind !== undefined && kind !== 'env') {
+      throw new Error(`uses \${${kind}:${name}}, which only an editor can fill in; use \${env:NAME} in its place`);
+    }
+    const value = (kind ? undefined : variables.predefined.get(name)) ?? variables.env(name);
+    if (fallback !== undefined) return value || expand(fallback, variables);
+    if (value !== undefined) return value;
+    throw new Error(`uses the variable ${name}, which is not set; set it, or write \${${name}:-default}`);
+  });
+}

@@ -1,0 +1,116 @@
+// From a config file to the servers of a host: the part that needs files, paths and processes.
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { basename, dirname, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import util from 'node:util';
+import type { Transport } from '../client/transport.ts';
+import { type Configured, parseConfig } from '../host/config.ts';
+import type { ServerEntry } from '../host/options.ts';
+import type { HttpTransportOptions } from '../http/client/remote.ts';
+import { sseTransport } from '../http/client/sse.ts';
+import { httpTransport } from '../http/client/transport.ts';
+import { messageOf } from '../jsonrpc/errors.ts';
+import type { MaybePromise } from '../jsonrpc/platform.ts';
+import { spawnDiscreetly } from './discreet.ts';
+
+/** How a config file is read, and its servers reached. */
+export interface ConfigOptions {
+  /** Where `${NAME}` is looked up. Default: `process.env`. A server gets only what its entry names. */
+  env?: Readonly<Record<string, string | undefined>>;
+  /** Gets what a server writes to stderr, in whole lines, with its secrets hidden. */
+  onStderr?: (text: string, server: string) => void;
+  /** The `fetch` for a remote server, such as one that adds saved OAuth tokens. Default: the global one. */
+  fetchFor?: (url: string) => MaybePromise<HttpTransportOptions['fetch']>;
+}
+
+/**
+ * Reads a file of `mcpServers` or `servers`, for `startHost`. Rejects if it cannot be read or parsed. A mistake in one
+ * entry is thrown by that entry's `transport()`, and so costs no other.
+ */
+export async function readConfig(
+  file: string | URL,
+  options: ConfigOptions = {},
+): Promise<Record<string, ServerEntry>> {
+  const path = typeof file === 'string' ? file : fileURLToPath(file);
+  const folder = dirname(resolve(path));
+  const blame = (where: string) => (error: unknown) => Promise.reject(new Error(`${where}: ${messageOf(error)}`));
+  const servers = await textIn(path).then(parseConfig).catch(blame(path));
+  return Object.fromEntries(
+    Array.from(servers, ([name, server]) => {
+      const transport = () => transportOf(name, server, folder, options).catch(blame(`${path}: server "${name}"`));
+      return [name, { ...server.policy, transport }];
+    }),
+  );
+}
+
+async function transportOf(
+  name: string,
+  server: Configured,
+  folder: string,
+  { env = process.env, onStderr, fetchFor }: ConfigOptions,
+): Promise<Transport> {
+  const used = new Map<string, string>();
+  const address = server.address({
+    predefined: predefinedFor(folder),
+    env(variable) {
+      const value = Object.hasOwn(env, variable) ? env[variable] : undefined;
+      if (value !== undefined) used.set(variable, value);
+      return value;
+    },
+  });
+  if (address.type !== 'stdio') {
+    const { type, url } = address;
+    const headers = Object.entries(address.headers).filter((pair): pair is [string, string] => pair[1] !== undefined);
+    const reach = type === 'sse' ? sseTransport : httpTransport;
+    // The transport's own refusal of a bad URL does not quote it, and one from `fetchFor` might.
+    const plain = reach(url, { headers });
+    const fetch = await fetchFor?.(url);
+    return fetch ? reach(url, { headers, fetch }) : plain;
+  }
+
+  const locate = (path: string) => resolve(folder, path.replace(/^~(?=$|[/\\])/, homedir));
+  const { command, args, cwd = '.', envFile } = address;
+  const saved = envFile === undefined ? '' : await textIn(locate(envFile)).catch(blameEnvFile);
+  return spawnDiscreetly(
+    {
+      name,
+      // A bare name is looked up in PATH, and a path that is not beside the file in `cwd`.
+      command: /[/\\]/.test(command) && existsSync(locate(command)) ? locate(command) : command,
+      args,
+      cwd: locate(cwd),
+      env: { ...(saved && (util.parseEnv(saved) as Record<string, string>)), ...address.env },
+      onStderr: onStderr && ((text) => onStderr(text, name)),
+    },
+    used,
+  );
+}
+
+const blameEnvFile = (error: unknown) => Promise.reject(new Error(`"envFile": ${messageOf(error)}`));
+
+/** An editor keeps its file in a folder of its own, inside the workspace. */
+function predefinedFor(folder: string): Map<string, string> {
+  const workspaceFolder = /^\.(vscode|cursor|roo)$/.test(basename(folder)) ? dirname(folder) : folder;
+  const workspaceFolderBasename = basename(workspaceFolder);
+  return new Map(
+    Object.entries({ workspaceFolder, workspaceFolderBasename, userHome: homedir(), pathSeparator: sep, '/': sep }),
+  );
+}
+
+const FILE_FAULTS: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'this is a folder, not a file',
+  EACCES: 'there is no permission to read it',
+  ERR_ENCODING_INVALID_ENCODED_DATA: 'the file is not UTF-8 (perhaps UTF-16 or a Windows code page); save it as UTF-8',
+};
+
+/** Without its byte order mark. */
+async function textIn(path: string): Promise<string> {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path));
+  } catch (cause) {
+    const { code = '' } = cause as NodeJS.ErrnoException;
+    throw new Error(FILE_FAULTS[code] ?? `the file cannot be read (${code})`, { cause });
+  }
+}

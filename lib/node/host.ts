@@ -1,0 +1,2 @@
+// baremcp/node/host: what a host keeps in files.
+export { type ConfigOptions, readConfig } from './config.ts';
