@@ -8,7 +8,9 @@ import type { Change, Prompt, Resource, ResourceTemplate, ToolResult } from '../
 import { Member, type ServerState } from './member.ts';
 import type { Offer } from './offer.ts';
 import type { HostOptions, ServerEntry } from './options.ts';
+import { digestOf } from './pins.ts';
 import { type HostTool, isAllowed, tokensOf, type WithheldTool } from './tools.ts';
+import { until } from './until.ts';
 
 /** How one server of a host is doing. */
 export interface ServerStatus {
@@ -30,7 +32,10 @@ export async function startHost(servers: Readonly<Record<string, ServerEntry>>, 
   }
   const { signal } = options;
   signal?.throwIfAborted();
-  const members = Object.entries(servers).map(([name, entry]) => new Member(name, entry, options));
+  // Until the caller has the host, there is nothing that it could look at.
+  let isStarted = false;
+  const onChange = (server: string) => isStarted && options.onChange?.(server);
+  const members = Object.entries(servers).map(([name, entry]) => new Member(name, entry, { ...options, onChange }));
   const host = new Host(members, options);
   const abort = () => void host.close();
   signal?.addEventListener('abort', abort);
@@ -38,6 +43,7 @@ export async function startHost(servers: Readonly<Record<string, ServerEntry>>, 
   signal?.removeEventListener('abort', abort);
   if (signal?.aborted) await host.close();
   signal?.throwIfAborted();
+  isStarted = true;
   return host;
 }
 
@@ -91,10 +97,12 @@ export class Host {
    * `isError` for the model to read. One that fails on the way rejects, and is never sent again.
    */
   async callTool(name: string, args: JsonObject = {}, options: RequestOptions = {}): Promise<ToolResult> {
+    // A copy, so that what goes out is what was approved.
+    const sent = JSON.stringify(args);
+    const { signal } = options;
     const member = [...this.#members.values()].find(({ offer }) => offer?.tools.has(name));
     const current = async () => {
-      await member?.offer?.settled('tools');
-      options.signal?.throwIfAborted();
+      await until(signal, member?.offer?.settled('tools'));
       member?.ready();
       return member?.offer?.tools.get(name);
     };
@@ -103,16 +111,15 @@ export class Host {
     if (listed.withheld)
       return refusal(`The tool ${name} is ${listed.withheld}, and withheld until the user accepts it.`);
 
-    // A copy, so that what goes out is what was approved.
-    const sent = JSON.stringify(args);
     const { server, definition: tool } = listed.tool;
     const allowed = isAllowed(member.entry, tool);
     const { approve = () => allowed } = this.#options;
-    if ((await approve({ server, tool, arguments: JSON.parse(sent), allowed, signal: options.signal })) !== true) {
+    const request = { server, tool, arguments: JSON.parse(sent), allowed, signal };
+    if ((await until(signal, approve(request))) !== true) {
       return refusal(`The call of ${name} was not approved, and did not run.`);
     }
     const now = await current();
-    if (now !== listed && JSON.stringify(now?.tool.definition) !== JSON.stringify(tool)) {
+    if (now !== listed && (now?.withheld || now?.digest !== listed.digest)) {
       return refusal(`The tool ${name} changed while it awaited approval, and did not run.`);
     }
     return member.ready().callTool(tool.name, JSON.parse(sent), options);
@@ -122,11 +129,11 @@ export class Host {
   async accept({ server, name, definition }: HostTool): Promise<void> {
     const member = this.#member(server);
     const listed = member.offer?.tools.get(name);
-    if (!listed || JSON.stringify(listed.tool.definition) !== JSON.stringify(definition)) {
+    if (listed?.digest !== (await digestOf(definition))) {
       throw new Error(`The tool ${name} has changed again or is gone; look at it anew`);
     }
     await this.#options.pins?.add(server, new Map([[definition.name, listed.digest]]));
-    await member.offer?.refresh('tools').finally(() => member.changed());
+    await member.refresh('tools');
   }
 
   /** The client of a server that is ready, for its resources and prompts. Its calls pass no approval. */

@@ -4,10 +4,12 @@ import type { Interest, Subscription } from '../client/changes.ts';
 import { type Client, connect } from '../client/client.ts';
 import { CapabilityError } from '../client/session.ts';
 import { ClosedError, RpcError, TimeoutError } from '../jsonrpc/errors.ts';
+import { LONGEST_TIMER_MS } from '../jsonrpc/pending.ts';
 import type { Change } from '../protocol/types.ts';
-import { LISTS, Offer } from './offer.ts';
+import { LISTS, type List, Offer } from './offer.ts';
 import { clientOptionsFor, type HostOptions, type ServerEntry } from './options.ts';
 import { catalogueOf } from './tools.ts';
+import { until } from './until.ts';
 
 /** A server is `restarting` between its death and its return, and `failed` once nothing more will be tried. */
 export type ServerState = 'starting' | 'ready' | 'restarting' | 'failed' | 'disabled' | 'closed';
@@ -32,6 +34,8 @@ export class Member {
   offer?: Offer;
   readonly #options: HostOptions;
   readonly #watches = new Set<Watch>();
+  /** Each ends a pause early. */
+  readonly #wakers = new Set<() => void>();
   #life = new AbortController();
   #running?: Promise<void>;
   #lose?: (reason: Error) => void;
@@ -44,23 +48,23 @@ export class Member {
 
   /** Ends an earlier life, if there is one. Resolves when the server is ready or has failed. */
   start(): Promise<void> {
-    this.#life.abort(new ClosedError(`server "${this.name}" was restarted`));
+    this.#stop(`server "${this.name}" was restarted`);
     const { signal } = (this.#life = new AbortController());
     const earlier = this.#running;
     return new Promise((settle) => {
       this.#running = (async () => {
         await earlier;
-        if (this.entry.disabled) this.#become('disabled');
-        else if (!signal.aborted) await this.#live(signal, settle);
+        if (!this.entry.disabled) await this.#live(signal, settle);
         settle();
       })();
+      this.#become(this.entry.disabled ? 'disabled' : 'starting');
     });
   }
 
   async close(): Promise<void> {
-    this.#life.abort(new ClosedError('the host was closed'));
-    await this.#running;
+    this.#stop('the host was closed');
     this.#become('closed');
+    await this.#running;
   }
 
   /** The client, or else an error that says why there is none. */
@@ -83,13 +87,15 @@ export class Member {
     return stop;
   }
 
-  changed(): void {
-    this.#guard(() => this.#options.onChange?.(this.name));
+  /** A server whose tools can no longer be listed is of no use as it is, so it is started again. */
+  async refresh(list: List, offer = this.offer): Promise<void> {
+    const lose = this.#lose;
+    await offer?.refresh(list).catch((error: Error) => (list === 'tools' ? lose?.(error) : this.#report(error)));
+    if (this.state === 'ready') this.#changed();
   }
 
   async #live(life: AbortSignal, settle: () => void): Promise<void> {
     const { restartMs = 500, maxRestarts = 10 } = this.#options;
-    this.#become('starting');
     for (let restarts = 0, hasRun = false; !life.aborted; restarts++) {
       let readyAt = Infinity;
       const reason = await this.#runOnce(life, () => {
@@ -100,10 +106,11 @@ export class Member {
       const isOver = !hasRun || restarts >= maxRestarts;
       if (!life.aborted) this.#become(isOver ? 'failed' : 'restarting', reason);
       settle();
-      await this.client?.close();
+      const { client } = this;
       this.client = undefined;
-      if (isOver) return;
-      await pause(Math.min(restartMs * 2 ** restarts, STEADY_MS), life);
+      await client?.close().catch((error: unknown) => this.#report(error));
+      if (isOver || life.aborted) return;
+      await this.#pause(Math.min(restartMs * 2 ** restarts, STEADY_MS));
     }
   }
 
@@ -112,45 +119,47 @@ export class Member {
     const { startMs = 30_000 } = this.#options;
     const starting = new AbortController();
     const late = new TimeoutError(`server "${this.name}" was not ready within ${startMs} ms (startMs)`);
-    const timer = setTimeout(() => starting.abort(late), Math.min(startMs, 2 ** 31 - 1));
+    const timer = setTimeout(() => starting.abort(late), Math.min(startMs, LONGEST_TIMER_MS));
     const lost = new Promise<Error>((resolve) => (this.#lose = resolve));
     const stop = () => {
       starting.abort(life.reason);
       this.#lose?.(life.reason);
     };
     life.addEventListener('abort', stop);
+    const earlier = [...this.#watches];
     try {
-      const { client, watch } = await this.#connect(starting.signal).finally(() => clearTimeout(timer));
+      const client = await this.#connect(starting.signal).finally(() => clearTimeout(timer));
       if (life.aborted) return life.reason;
       this.#become('ready');
       onReady();
-      for (const other of this.#watches) if (other !== watch) this.#guard(() => this.#renew(client, other));
-      this.#watches.add(watch);
-      return await Promise.race([client.closed, lost]).finally(() => this.#watches.delete(watch));
+      for (const watch of earlier) this.#guard(() => this.#renew(client, watch));
+      return await Promise.race([client.closed, lost]);
     } catch (error) {
       return error instanceof Error ? error : new Error(String(error));
     } finally {
       life.removeEventListener('abort', stop);
+      for (const watch of this.#watches) if (watch.interest.uris.length === 0) this.#watches.delete(watch);
     }
   }
 
-  async #connect(signal: AbortSignal): Promise<{ client: Client; watch: Watch }> {
+  async #connect(signal: AbortSignal): Promise<Client> {
     const { name, entry } = this;
     const options = { ...clientOptionsFor(name, this.#options), signal };
-    const client = (this.client = await connect(await entry.transport(), options));
+    const client = (this.client = await connect(await until(signal, entry.transport()), options));
     const offer = new Offer(client, (tools) => catalogueOf(name, tools, entry, this.#options.pins));
     const lists = LISTS.filter((list) => client.capabilities[list]?.listChanged === true);
     const watch: Watch = {
       interest: { lists, uris: [] },
-      onChange: ({ list }) => list && offer.refresh(list).finally(() => this.changed()),
+      onChange: ({ list }) => list && this.refresh(list, offer),
     };
+    this.#watches.add(watch);
     // Listening comes first, so that no change falls between the listing and it. Only the tools are vital.
     const report = (error: unknown) => this.#report(error);
     if (lists.length > 0) await this.#follow(client, watch, signal).catch(report);
     const others = [offer.refresh('resources', signal).catch(report), offer.refresh('prompts', signal).catch(report)];
-    await Promise.all([offer.refresh('tools', signal), ...others]);
+    await Promise.all([until(signal, offer.refresh('tools', signal)), ...others]);
     this.offer = offer;
-    return { client, watch };
+    return client;
   }
 
   /** A subscription can end while its connection goes on, as when one replica of many goes away. */
@@ -158,15 +167,15 @@ export class Member {
     const subscription = await client.subscribe(watch.interest, (change) => watch.onChange(change), { signal });
     watch.subscription = subscription;
     this.#guard(async () => {
-      if (!(await subscription.closed)) return;
-      await pause(this.#options.restartMs ?? 500, this.#life.signal);
-      if (this.state === 'ready' && this.client === client && this.#watches.has(watch))
-        await this.#renew(client, watch);
+      if (!(await subscription.closed) || this.client !== client) return;
+      await this.#pause(this.#options.restartMs ?? 500);
+      await this.#renew(client, watch);
     });
   }
 
   /** Whatever was watched may have changed while nobody listened. */
   async #renew(client: Client, watch: Watch): Promise<void> {
+    if (this.client !== client || !this.#watches.has(watch)) return;
     try {
       await this.#follow(client, watch);
     } catch (error) {
@@ -184,7 +193,30 @@ export class Member {
     this.state = state;
     this.error = error;
     if (error) this.#report(error);
-    this.changed();
+    this.#changed();
+  }
+
+  #changed(): void {
+    this.#guard(() => this.#options.onChange?.(this.name));
+  }
+
+  #stop(reason: string): void {
+    this.#life.abort(new ClosedError(reason));
+    for (const wake of this.#wakers) wake();
+  }
+
+  /** Resolves after `ms`, or as soon as this life ends. */
+  async #pause(ms: number): Promise<void> {
+    if (this.#life.signal.aborted) return;
+    await new Promise<void>((resolve) => {
+      const wake = () => {
+        clearTimeout(timer);
+        this.#wakers.delete(wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, ms);
+      this.#wakers.add(wake);
+    });
   }
 
   #guard(work: () => unknown): void {
@@ -199,15 +231,3 @@ export class Member {
     }
   }
 }
-
-/** Resolves after `ms`, or as soon as the signal aborts. */
-const pause = (ms: number, signal: AbortSignal): Promise<void> =>
-  new Promise((resolve) => {
-    const done = () => {
-      clearTimeout(timer);
-      signal.removeEventListener('abort', done);
-      resolve();
-    };
-    const timer = setTimeout(done, signal.aborted ? 0 : ms);
-    signal.addEventListener('abort', done);
-  });

@@ -50,7 +50,7 @@ export interface HostOptions extends Omit<ClientOptions, PerServer> {
   elicit?: (request: ElicitRequest, asking: HostAsking) => MaybePromise<ElicitResult>;
   sample?: (request: SamplingRequest, asking: HostAsking) => MaybePromise<SamplingResult>;
   roots?: (asking: HostAsking) => MaybePromise<readonly Root[]>;
-  /** Called when a server's state, or its part of the catalogue, has changed. */
+  /** Called, once `startHost` has resolved, when a server's state, or its part of the catalogue, has changed. */
   onChange?: (server: string) => unknown;
   /** Sees a server fail or die, and faults that fail no call. */
   onError?: (error: Error, server: string) => void;

@@ -32,7 +32,7 @@ export async function catalogueOf(
   const wanted = definitions.filter(({ name }) => matches(includeTools, name) && !matches(excludeTools, name));
   const describe = async (definition: Tool): Promise<Listed> => ({
     tool: { ...definition, name: await nameFor(server, definition.name), server, definition },
-    digest: store ? await digestOf(definition) : '',
+    digest: await digestOf(definition),
   });
   const listed = new Map((await Promise.all(wanted.map(describe))).map((one) => [one.tool.name, one]));
   const all = [...listed.values()];
