@@ -8,6 +8,7 @@ import { after, test } from 'node:test';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { connect } from 'baremcp/client';
 import { spawnServer } from 'baremcp/node';
+import { Scope } from '../dist/examples/workspace-scope.js';
 import { readText } from '../dist/examples/workspace-text.js';
 
 const PROGRAM = fileURLToPath(new URL('../dist/examples/workspace.js', import.meta.url));
@@ -148,6 +149,12 @@ for (const revision of ['2025-11-25', '2026-07-28']) {
     }
   });
 }
+
+test('a root narrows even if the link that the workspace was given by lies in it', async () => {
+  const scope = new Scope(at('work'), new Map([[at('work/links/up'), at('work')]]));
+  const narrowed = await scope.narrow([pathToFileURL(at('work/links')).href]);
+  await assert.rejects(narrowed.find('top.txt'), { message: OUTSIDE });
+});
 
 test('a BOM, CRLF and UTF-16 give the same result as a clean file', async () => {
   for (const path of Object.keys(saved).map((name) => `saved/${name}`)) {

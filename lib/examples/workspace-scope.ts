@@ -37,7 +37,8 @@ export class Scope {
     for (const uri of uris) {
       try {
         const path = resolve(fileURLToPath(uri));
-        if ([this.root, ...this.#aliases.keys()].some((spelling) => holds(path, spelling))) return this;
+        const spellings = holds(this.root, path) ? [this.root] : [this.root, ...this.#aliases.keys()];
+        if (spellings.some((spelling) => holds(path, spelling))) return this;
         const real = (await this.find(path)).path;
         areas.push(real);
         aliases.set(path, real);
