@@ -4,3 +4,7 @@ export type { ServerState } from './member.ts';
 export type { ApprovalRequest, HostAsking, HostOptions, ServerEntry } from './options.ts';
 export type { PinStore } from './pins.ts';
 export type { HostTool, WithheldTool } from './tools.ts';
+export { type AgentOptions, type AgentOutcome, runAgent } from './agent.ts';
+export type { AgentMessage, Model, ModelReply, ModelRequest } from './conversation.ts';
+export { fromAnthropic, toAnthropic } from './anthropic.ts';
+export { fromOpenAI, toOpenAI } from './openai.ts';

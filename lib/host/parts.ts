@@ -1,0 +1,108 @@
+// What a model can read of a tool's result: text, images and sounds, within a size.
+import { isObject } from '../jsonrpc/messages.ts';
+import type { Content, MediaContent, TextContent, ToolResult } from '../protocol/types.ts';
+
+export type Part = TextContent | MediaContent;
+
+/** The images that both vendors take. */
+const IMAGE_TYPES = ['image/jpeg', 'image/png', 'image/gif', 'image/webp'] as const;
+
+/** Never empty and never blank, since an API may refuse either. Structured content comes last, unless it is a repeat. */
+export function partsOf({
+  content,
+  structuredContent,
+}: {
+  content: string | readonly Content[];
+  structuredContent?: unknown;
+}): Part[] {
+  const blocks = typeof content === 'string' ? [textPart(content)] : content;
+  const parts = blocks.map(partOf).filter((part) => part.type !== 'text' || part.text.trim());
+  if (structuredContent !== undefined && !repeats(structuredContent, blocks)) {
+    parts.push(textPart(JSON.stringify(structuredContent)));
+  }
+  return parts.length > 0 ? parts : [textPart('[No content]')];
+}
+
+/** Keeps `limit` characters. Text is cut short; an image or a sound is of no use in part, and fits or goes whole. */
+export function capped(result: ToolResult, limit: number): Part[] {
+  const kept: Part[] = [];
+  let room = limit;
+  let lost = 0;
+  for (const part of partsOf(result)) {
+    const size = part.type === 'text' ? part.text.length : part.data.length + part.mimeType.length;
+    if (size <= room) {
+      kept.push(part);
+      room -= size;
+    } else if (part.type === 'text') {
+      const text = part.text.slice(0, room).replace(/[\ud800-\udbff]$/, '');
+      if (text) kept.push(textPart(text));
+      lost += size - text.length;
+      room = 0;
+    } else lost += size;
+  }
+  const mark = `[Cut: ${lost} characters of this result were left out, past maxResultCharacters (${limit})]`;
+  return lost > 0 ? [...kept, textPart(mark)] : kept;
+}
+
+/** Half a surrogate pair is replaced: it is not Unicode, and would spoil every later request. */
+export const textPart = (text: string): { type: 'text'; text: string } => ({
+  type: 'text',
+  text: text.replace(/\p{Cs}/gu, '\ufffd'),
+});
+
+/** The part as text: its own, or a note that stands for what an API cannot take. */
+export const asText = (part: Part): { type: 'text'; text: string } =>
+  textPart(part.type === 'text' ? part.text : `[Left out: ${part.type} of type ${part.mimeType}]`);
+
+/** Without its parameters, in lower case, and with a common misspelling mended. */
+export const mediaTypeOf = ({ mimeType }: MediaContent): string =>
+  mimeType.replace(/;[^]*/, '').trim().toLowerCase().replace('image/jpg', 'image/jpeg');
+
+export const imageTypeOf = (part: MediaContent): (typeof IMAGE_TYPES)[number] | undefined =>
+  IMAGE_TYPES.find((type) => part.data !== '' && type === mediaTypeOf(part));
+
+/** A block comes from a server, so its members may not be what its type promises. */
+function partOf(block: Content): Part {
+  if (block?.type === 'text' && typeof block.text === 'string') return textPart(block.text);
+  if (block?.type === 'image' || block?.type === 'audio') {
+    const { type, data, mimeType } = block;
+    if (typeof data === 'string' && typeof mimeType === 'string') return { type, data, mimeType };
+  }
+  if (block?.type === 'resource_link') {
+    const { uri, name, description, mimeType } = block;
+    return textPart(`[Link to a resource: ${JSON.stringify({ uri, name, description, mimeType })}]`);
+  }
+  if (block?.type === 'resource' && isObject(block.resource)) {
+    const {
+      uri,
+      text,
+      blob,
+      mimeType = 'application/octet-stream',
+    }: Partial<Record<'uri' | 'text' | 'blob' | 'mimeType', string>> = block.resource;
+    if (typeof text === 'string') return textPart(`[Resource ${uri}]\n${text}`);
+    const type = (['image', 'audio'] as const).find((kind) => String(mimeType).toLowerCase().startsWith(`${kind}/`));
+    return type && blob ? partOf({ type, data: blob, mimeType }) : textPart(`[Left out: ${uri}, of type ${mimeType}]`);
+  }
+  return textPart('[Left out: content of an unknown form]');
+}
+
+/** Whether the content already says it: as JSON, or as the one member that many servers wrap their content in. */
+function repeats(structured: unknown, blocks: readonly Content[]): boolean {
+  const members = isObject(structured) ? Object.values(structured) : [];
+  const forms = [structured, ...(members.length === 1 ? members : [])].map((value) => JSON.stringify(value));
+  const texts = blocks.flatMap((block) => (block?.type === 'text' ? [block.text, parsed(block.text)] : []));
+  return (blocks.length > 0 ? [blocks, ...texts] : []).some((value) => forms.includes(JSON.stringify(value)));
+}
+
+/** The value of JSON text, or else the text itself. */
+export function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/** Arguments as a model gave them, read if they are text. A model may give no text for a tool that takes nothing. */
+export const argumentsOf = (given: unknown): unknown =>
+  typeof given === 'string' ? parsed(given.trim() || '{}') : (given ?? {});
