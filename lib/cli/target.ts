@@ -4,7 +4,9 @@ import type { ClientOptions } from '../client/options.ts';
 import type { Transport } from '../client/transport.ts';
 import { spawnServer } from '../node/spawn.ts';
 import { type Flags, type Invocation, UsageError, VERSION } from './command.ts';
+import { configuredTransport } from './config.ts';
 import { formAnswerer } from './form.ts';
+import { ServerLog } from './server-log.ts';
 import { ARROWS, err, oneLine, warn } from './terminal.ts';
 import { urlTransport, withAdvice } from './url.ts';
 
@@ -12,13 +14,18 @@ import { urlTransport, withAdvice } from './url.ts';
 export const TARGET_FLAGS: Flags = {
   url: { value: 'URL', multiple: true, about: 'talk to the server at this URL, over HTTP' },
   header: { value: "'K: V'", multiple: true, about: 'with --url, send this header; may be repeated' },
+  config: { value: 'FILE', multiple: true, about: 'talk to the servers in this mcpServers or servers file' },
+  server: { value: 'NAME', multiple: true, about: 'with --config, only this server' },
 };
 
 /** The help's rows for the forms that are not flags. */
 export const TARGET_FORMS = [['-- COMMAND [ARGS…]', 'start this server and talk to it over stdio; comes last']];
 
 /** The way to the server that the command line names. Nothing starts until it is opened. */
-export function transportFor({ flags, commandLine }: Invocation, onStderr: (text: string) => void): Transport {
+export async function transportFor(invocation: Invocation, onStderr: (text: string) => void): Promise<Transport> {
+  const { flags, commandLine } = invocation;
+  if (flags.config) return configuredTransport(invocation, onStderr);
+  if (flags.server) throw new UsageError('--server needs --config');
   const { url: urls = [], header: headers = [] } = flags as Record<string, string[] | undefined>;
   const [url] = urls;
   if (urls.length + (commandLine ? 1 : 0) > 1) {
@@ -27,7 +34,10 @@ export function transportFor({ flags, commandLine }: Invocation, onStderr: (text
   if (url !== undefined) return urlTransport(url, headers);
   if (headers.length > 0) throw new UsageError('--header needs --url');
   const [command, ...args] = commandLine ?? [];
-  if (!command) throw new UsageError('no server was named; give --url URL, or end the line with -- COMMAND [ARGS…]');
+  if (!command)
+    throw new UsageError(
+      'no server was named; give --url URL or --config FILE, or end the line with -- COMMAND [ARGS…]',
+    );
   // Typed at the user's own shell, it gets the environment that it would get there.
   return spawnServer({ command, args, env: process.env, onStderr, graceMs: 1000 });
 }
@@ -39,11 +49,11 @@ export async function withClient<T>(
   options: Partial<ClientOptions> = {},
 ): Promise<T> {
   const { revision, timeoutMs, signal, trace } = invocation;
-  const log = new ServerLog(trace ? Infinity : OPENING_LINES);
+  const log = new ServerLog(trace);
   const finished = new AbortController();
   let client: Client | undefined;
   try {
-    client = await connect(transportFor(invocation, log.write), {
+    client = await connect(await transportFor(invocation, log.write), {
       name: 'baremcp',
       version: VERSION,
       revision,
@@ -65,35 +75,5 @@ export async function withClient<T>(
     finished.abort();
     await client?.close();
     log.flush();
-  }
-}
-
-/** Some servers log pages of complaint about a `server/discover` that they do not know. */
-const OPENING_LINES = 10;
-
-/** A line that never ends is shown in pieces of about this length. */
-const LONGEST_LINE = 8192;
-
-/** Passes a server's stderr on, line by line, marked so that it cannot pass for our own. */
-class ServerLog {
-  #allowance: number;
-  #partial = '';
-
-  constructor(allowance: number) {
-    this.#allowance = allowance;
-  }
-
-  readonly write = (text: string): void => {
-    const lines = (this.#partial + text).split(/\r?\n/);
-    this.#partial = (lines.at(-1) ?? '').length > LONGEST_LINE ? '' : (lines.pop() ?? '');
-    const shown = lines.filter(() => this.#allowance-- > 0);
-    if (shown.length > 0) err.line(shown.map((line) => err.paint('dim', `server: ${oneLine(line)}`)).join('\n'));
-  };
-
-  /** Shows what is held back of the last line, and lifts the allowance. */
-  flush(): void {
-    if (this.#partial) this.write('\n');
-    if (this.#allowance < 0) warn(`left out ${-this.#allowance} more lines of the server's stderr; --trace shows them`);
-    this.#allowance = Infinity;
   }
 }

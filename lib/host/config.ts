@@ -14,7 +14,7 @@ export type Address =
 export interface Configured {
   policy: Omit<ServerEntry, 'transport'>;
   /** Throws the entry's mistake, if it has one. */
-  address(variables: Variables): Address;
+  address: (variables: Variables) => Address;
 }
 
 /** By name, in the file's order. Throws only for a fault of the whole file. */

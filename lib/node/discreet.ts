@@ -61,7 +61,7 @@ function hiderFor({ command, args = [], env }: SpawnOptions, variables: Readonly
     for (const [, found] of word.matchAll(/[?&][\w-]+=([^&]+)/g)) add(found);
   }
   // A whole command line, put in `command` by mistake, is quoted when it is not found.
-  add(/\s+(-.*)/s.exec(command)?.[1]);
+  add(/\s(-.*)/s.exec(command)?.[1]);
   for (const [name, value] of [...Object.entries(env ?? {}), ...variables]) add(value, `\${${name}}`);
   const secrets = [...labels.keys()].sort((a, b) => b.length - a.length);
   const pattern = new RegExp(secrets.map((one) => one.replace(/[^\w\s]/g, '\\$&')).join('|') || '(?!)', 'g');

@@ -1,7 +1,11 @@
 // `baremcp call`: call one tool. The tools are listed first, for the types of the arguments and the output's schema.
+import type { Host } from '../../host/host.ts';
+import type { HostTool } from '../../host/tools.ts';
 import { RpcError } from '../../jsonrpc/errors.ts';
+import type { JsonObject } from '../../jsonrpc/messages.ts';
 import { objectIn, pairsIn, typedArguments } from '../arguments.ts';
 import type { Command } from '../command.ts';
+import { withHost } from '../config.ts';
 import { showContent } from '../content.ts';
 import { withClient } from '../target.ts';
 import { err, oneLine, out, printJson, warn, withProgress } from '../terminal.ts';
@@ -19,6 +23,29 @@ export const call: Command = {
     const [name = '', ...words] = operands;
     const pairs = pairsIn(words);
     const given = typeof flags.args === 'string' ? objectIn(flags.args) : {};
+
+    async function send(callee: Pick<Host, 'callTool'>, called: string, schema?: JsonObject): Promise<boolean> {
+      const args = { ...given, ...typedArguments(pairs, schema ?? {}) };
+      const result = await withProgress(name, (onProgress) => callee.callTool(called, args, { signal, onProgress }));
+
+      const failed = result.isError === true;
+      if (failed) warn(`the tool "${name}" failed`);
+      if (json) printJson(result);
+      else if (result.content.length === 0 && result.structuredContent !== undefined)
+        printJson(result.structuredContent);
+      else for (const block of result.content) (failed ? err : out).line(showContent(block));
+      return !failed;
+    }
+
+    if (flags.config) {
+      // A host's name for a tool starts with its server's, which may be cut to 16 characters. The rest need not start.
+      const mayOwn = (server: string) => name.startsWith(server.slice(0, 16).replace(/[^\w-]/g, '_'));
+      const work = (host: Host) => {
+        const tool = toolIn(host, name, flags.server !== undefined);
+        return send(host, tool.name, tool.inputSchema);
+      };
+      return withHost(invocation, work, { prefer: mayOwn });
+    }
     return withClient(invocation, async (client) => {
       const tools = await client.listTools({ signal }).catch((error: unknown) => {
         if (!(error instanceof RpcError)) throw error;
@@ -30,16 +57,16 @@ export const call: Command = {
       if (!tool && tools.length > 0) {
         warn(`the server lists no tool "${name}", only ${tools.map((one) => oneLine(one.name)).join(', ')}`);
       }
-      const args = { ...given, ...typedArguments(pairs, tool?.inputSchema ?? {}) };
-      const result = await withProgress(name, (onProgress) => client.callTool(name, args, { signal, onProgress }));
-
-      const failed = result.isError === true;
-      if (failed) warn(`the tool "${name}" failed`);
-      if (json) printJson(result);
-      else if (result.content.length === 0 && result.structuredContent !== undefined)
-        printJson(result.structuredContent);
-      else for (const block of result.content) (failed ? err : out).line(showContent(block));
-      return !failed;
+      return send(client, name, tool?.inputSchema);
     });
   },
 };
+
+/** Once a server is named, its own name for a tool will do too. */
+function toolIn({ tools }: Host, name: string, isOneServer: boolean): HostTool {
+  const namesakes = tools.filter(({ definition }) => definition.name === name);
+  const tool = tools.find((one) => one.name === name) ?? (isOneServer ? namesakes[0] : undefined);
+  if (tool) return tool;
+  const others = (namesakes.length > 0 ? namesakes : tools).map((one) => one.name).join(', ');
+  throw new Error(`no tool on offer is named "${name}"${others && `; choose from ${others}`}`);
+}

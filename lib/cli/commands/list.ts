@@ -1,10 +1,12 @@
 // `baremcp list`: who a server is and all that it offers, with the arguments that each tool and prompt takes.
 import type { Client } from '../../client/client.ts';
+import type { Host } from '../../host/host.ts';
 import { METHOD_NOT_FOUND, RpcError } from '../../jsonrpc/errors.ts';
 import { isObject } from '../../jsonrpc/messages.ts';
 import type { Described, Prompt, Tool } from '../../protocol/types.ts';
 import { typesOfArgument } from '../arguments.ts';
 import type { Command } from '../command.ts';
+import { withHost } from '../config.ts';
 import { withClient } from '../target.ts';
 import { harmless, oneLine, out, printJson } from '../terminal.ts';
 
@@ -15,13 +17,16 @@ export const list: Command = {
   operands: [0, 0],
   takesTarget: true,
 
-  run: (invocation) =>
-    withClient(invocation, async (client) => {
+  run(invocation) {
+    if (invocation.flags.config)
+      return withHost(invocation, (host) => listHost(host, invocation.json), { quiet: true });
+    return withClient(invocation, async (client) => {
       const offer = await offerOf(client, { signal: invocation.signal });
       if (invocation.json) printJson(offer);
       else show(offer);
       return true;
-    }),
+    });
+  },
 };
 
 async function offerOf(client: Client, options: { signal: AbortSignal }) {
@@ -41,10 +46,41 @@ function noneIfUnknown(error: unknown): never[] {
   throw error;
 }
 
-function show(offer: Awaited<ReturnType<typeof offerOf>>): void {
+type Offer = Awaited<ReturnType<typeof offerOf>>;
+
+function show(offer: Offer): void {
   const { name = 'unnamed server', version } = offer.serverInfo ?? {};
   out.line(`${out.paint('bold', `${oneLine(name)} ${oneLine(version)}`.trim())}, on MCP ${offer.revision}`);
   if (offer.instructions) out.line(indented(offer.instructions, '  '));
+  showEntries(offer);
+}
+
+/** Returns whether every server that is enabled is ready. */
+function listHost(host: Host, json: boolean): boolean {
+  const { tools, resources, resourceTemplates, prompts } = host;
+  const servers = host.servers.map((server) => ({ ...server, error: server.error?.message }));
+  if (json) printJson({ servers, tools, resources, resourceTemplates, prompts });
+  else {
+    for (const { name, state, revision, error, tools: count, tokens } of servers) {
+      const facts = state === 'ready' ? `, on MCP ${revision}, ${costOf(count, tokens)}` : '';
+      out.line(`${out.paint('bold', oneLine(name))}: ${state}${facts}`);
+      if (error) out.line(indented(error, '  '));
+      const own = <T extends { server: string }>(all: T[]) => all.filter(({ server }) => server === name);
+      const offer = { tools: own(tools), resources: own(resources), resourceTemplates: own(resourceTemplates) };
+      if (state === 'ready') showEntries({ ...offer, prompts: own(prompts) });
+      out.line();
+    }
+    const ready = servers.filter(({ state }) => state === 'ready');
+    const tokens = ready.reduce((sum, server) => sum + server.tokens, 0);
+    out.line(`${ready.length} of ${servers.length} ready, with ${costOf(tools.length, tokens)}`);
+  }
+  return servers.every(({ state }) => state === 'ready' || state === 'disabled');
+}
+
+const costOf = (tools: number, tokens: number): string =>
+  `${tools} tool${tools === 1 ? '' : 's'}, about ${tokens} tokens`;
+
+function showEntries(offer: Pick<Offer, 'tools' | 'resources' | 'resourceTemplates' | 'prompts'>): void {
   const sections = Object.entries({
     Tools: offer.tools.map((tool) => entry(tool.name, toolArguments(tool), tool)),
     Resources: offer.resources.map((one) => entry(one.uri, [one.name, one.mimeType], one)),

@@ -2,7 +2,7 @@
 import { pairsIn } from '../arguments.ts';
 import { type Command, UsageError } from '../command.ts';
 import { showContent } from '../content.ts';
-import { withClient } from '../target.ts';
+import { withOwner } from '../owner.ts';
 import { oneLine, out, printJson, withProgress } from '../terminal.ts';
 
 export const prompt: Command = {
@@ -21,7 +21,7 @@ export const prompt: Command = {
         return [key, text];
       }),
     );
-    return withClient(invocation, async (client) => {
+    return withOwner(invocation, 'prompt', name, async (client) => {
       const result = await withProgress(name, (onProgress) => client.getPrompt(name, args, { signal, onProgress }));
       const turns = result.messages.map(
         ({ role, content }) => `${out.paint('bold', `${oneLine(role)}:`)}\n${showContent(content)}`,

@@ -2,7 +2,7 @@
 import type { ResourceContents } from '../../protocol/types.ts';
 import { type Command, UsageError } from '../command.ts';
 import { showResource } from '../content.ts';
-import { withClient } from '../target.ts';
+import { withOwner } from '../owner.ts';
 import { out, printJson, withProgress } from '../terminal.ts';
 
 export const read: Command = {
@@ -18,7 +18,7 @@ export const read: Command = {
     const [uri = ''] = operands;
     if (flags.raw && json) throw new UsageError('choose one of --raw and --json');
     if (flags.raw && process.stdout.isTTY) throw new UsageError('--raw does not write to a terminal; add > FILE');
-    return withClient(invocation, async (client) => {
+    return withOwner(invocation, 'resource', uri, async (client) => {
       const result = await withProgress(uri, (onProgress) => client.readResource(uri, { signal, onProgress }));
       const { contents } = result;
       if (json) printJson(result);

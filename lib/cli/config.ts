@@ -1,0 +1,92 @@
+// A target named by `--config`: the servers of a file behind one host, which lasts as long as the work.
+import type { Transport } from '../client/transport.ts';
+import { type Host, startHost } from '../host/host.ts';
+import type { ServerEntry } from '../host/options.ts';
+import { type ConfigOptions, readConfig } from '../node/config.ts';
+import { type Invocation, UsageError, VERSION } from './command.ts';
+import { formAnswerer } from './form.ts';
+import { ServerLog } from './server-log.ts';
+import { ARROWS, err, oneLine, warn } from './terminal.ts';
+
+interface Choices {
+  /** Only the servers that pass are started, if any does. */
+  prefer?: (server: string) => boolean;
+  /** The work itself tells of the servers that have failed. */
+  quiet?: boolean;
+}
+
+/** Starts the servers, does the work, and ends them, however the work ends. */
+export async function withHost<T>(
+  invocation: Invocation,
+  work: (host: Host) => T | Promise<T>,
+  { prefer = () => true, quiet }: Choices = {},
+): Promise<T> {
+  const { revision, timeoutMs, signal, trace } = invocation;
+  const all = await entriesOf(invocation, { onStderr: (text, server) => logs.get(server)?.write(text) });
+  const preferred = all.filter(([name]) => prefer(name));
+  const entries = preferred.length > 0 ? preferred : all;
+  const finished = new AbortController();
+  const logs = new Map(entries.map(([name]) => [name, new ServerLog(trace, name)]));
+  const forms = new Map(entries.map(([name]) => [name, formAnswerer(() => name, finished.signal)]));
+  const early: [Error, string][] = [];
+  let host: Host | undefined;
+  try {
+    host = await startHost(Object.fromEntries(entries), {
+      name: 'baremcp',
+      version: VERSION,
+      revision,
+      timeoutMs,
+      signal,
+      startMs: timeoutMs && Infinity,
+      maxRestarts: 0,
+      // The user typed the call.
+      approve: () => true,
+      elicit: (request, asking) => forms.get(asking.server)?.(request, asking) ?? { action: 'decline' },
+      onError: (error, server) => (host ? report(error, server) : early.push([error, server])),
+      onWire(from, text, server) {
+        if (trace) err.line(err.paint('dim', `${oneLine(server)} ${ARROWS[from]} ${oneLine(text)}`));
+      },
+    });
+    for (const log of logs.values()) log.flush();
+    const told = new Set(quiet ? host.servers.map(({ error }) => error) : []);
+    for (const [error, server] of early) if (!told.has(error)) report(error, server);
+    return await work(host);
+  } finally {
+    finished.abort();
+    await host?.close();
+    for (const log of logs.values()) log.flush();
+  }
+}
+
+/** For work that needs one server: the one that is named, or the only one that is enabled. */
+export async function configuredTransport(
+  invocation: Invocation,
+  onStderr: (text: string) => void,
+): Promise<Transport> {
+  const entries = (await entriesOf(invocation, { onStderr })).filter(([, { disabled }]) => !disabled);
+  const [first, second] = entries;
+  if (!first) throw new Error('the config has no server that is enabled');
+  if (second) throw new UsageError(`add --server NAME; choose from ${namesOf(entries)}`);
+  return first[1].transport();
+}
+
+async function entriesOf({ flags, commandLine }: Invocation, options: ConfigOptions): Promise<[string, ServerEntry][]> {
+  const { config: [file = '', ...files] = [], server: [name, ...names] = [] } = flags as Record<string, string[]>;
+  if (flags.url || commandLine) throw new UsageError('give only one of --config, --url and -- COMMAND [ARGS…]');
+  if (flags.header) throw new UsageError('--header needs --url; in a config, use "headers"');
+  if (!file || files.length + names.length > 0)
+    throw new UsageError('give one --config FILE, and at most one --server');
+  const entries = Object.entries(await readConfig(file, options));
+  if (name === undefined) return entries;
+  const chosen = entries.find(([one]) => one === name);
+  if (!chosen) throw new UsageError(`${file} has no server "${name}"; it has ${namesOf(entries) || 'none'}`);
+  if (chosen[1].disabled) throw new Error(`${file}: server "${name}" is disabled`);
+  return [chosen];
+}
+
+const namesOf = (entries: [string, ServerEntry][]): string => entries.map(([name]) => oneLine(name)).join(', ');
+
+function report({ message }: Error, server: string): void {
+  const label = `server "${server}"`;
+  warn(message.includes(label) ? message : `${label}: ${message}`);
+}
