@@ -112,6 +112,7 @@ for (const [fault, content, pattern] of [
   ['a Windows path', `{\n"a": "C:\\Users\\${KEY}"}`, /line 2, column 6: .*write a backslash as \\\\/],
   ['an open string', `{"a": "${KEY}\n}`, /line 1, column 7: .*no closing quote/],
   ['an open comment', '{ /* ', /never closed/],
+  ['a Markdown fence', '```json\n{}\n```', /remove the Markdown fence/],
   ['curly quotes', '{“a”: 1}', /straight double quotes/],
   ['no outer braces', '"mcpServers": {}', /column 13: expected nothing after/],
   ['nothing in it', '', /the file ends/],

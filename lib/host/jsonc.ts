@@ -86,6 +86,7 @@ const HINTS: [RegExp, string][] = [
   [/^$/, ', but the file ends'],
   [/^\/\*/, ', but found a comment that is never closed'],
   [/^#/, '; a comment starts with //'],
+  [/^``/, '; remove the Markdown fence around the JSON'],
   [/^['‘’“”„]/, '; use straight double quotes'],
   [/^\0/, '; the file looks like UTF-16, so save it as UTF-8'],
 ];
