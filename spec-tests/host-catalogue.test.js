@@ -105,7 +105,7 @@ test('filters decide what is offered, what can be called and what is counted', a
     [{ includeTools: ['get*'], excludeTools: ['*key'] }, ['get', 'get_a']],
     [{ includeTools: ['*e*_*a', 'get*t'] }, ['get_a', 'set_a']],
   ]) {
-    const host = await hosted(t, { s: { ...listing('s', names), ...filters } }, { approve });
+    const host = await hosted(t, { s: Object.assign(listing('s', names), filters) }, { approve });
     assert.deepEqual(namesOf(host.tools.map(({ definition }) => definition)), expected);
     assert.equal(host.servers[0].tools, expected.length);
     assert.equal(!(await host.callTool('s__get_key')).isError, expected.includes('get_key'));

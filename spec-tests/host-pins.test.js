@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { promisify } from 'node:util';
-import { pinFile } from '../dist/node/pin-file.js';
+import { pinFile } from 'baremcp/node/host';
 import { updateStored } from '../dist/node/stored.js';
 import { entry, eventually, hosted, named, namesOf, textOf } from './support/hosted.js';
 
@@ -70,7 +70,10 @@ test('a broken or later file is refused by name, is left as it is, and lets no t
     await assert.rejects(pinFile(path).add('s', PIN), cause);
     const { servers, tools } = await hosted(t, { notes: notes('') }, { pins: pinFile(path) });
     assert.ok(servers[0].error.message.startsWith(`The pins file ${path} `));
-    assert.deepEqual([tools, fs.readFileSync(path, 'utf8'), fs.readdirSync(dirname(path))], [[], content, ['pins.json']]);
+    assert.deepEqual(
+      [tools, fs.readFileSync(path, 'utf8'), fs.readdirSync(dirname(path))],
+      [[], content, ['pins.json']],
+    );
   }
 });
 

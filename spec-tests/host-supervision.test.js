@@ -27,7 +27,7 @@ test('servers start side by side, and one that fails or hangs at any step costs 
     slow: entry([named('a'), noResources], { deafTo: ['resources/list'] }),
   };
   let pinned = 0;
-  const pins = { get: (server) => (server === 'unpinned' ? never() : undefined), add: () => void pinned++ };
+  const pins = { get: (server) => (server === 'unpinned' ? never() : undefined), add: () => pinned++ };
   const starting = hosted(t, servers, { approve, pins, startMs: 1000 });
   await eventually(() => pinned === 2);
   await clock.advance(1000);
@@ -66,6 +66,7 @@ test('the wait before a restart doubles, ends at maxRestarts, and is short again
   s.die();
   for (const ms of [500, 1000, 2000]) await startsAfter(ms);
   assert.deepEqual([statesOf(host), host.tools, clock.due.size], [['failed'], [], 0]);
+  assert.equal(host.servers[0].error.message, 'it is down; given up after maxRestarts (3)');
   s.isDown = false;
   await host.restart('s');
   assert.deepEqual(namesOf(host.tools), ['s__a']);
@@ -125,7 +126,7 @@ for (const revision of ERAS) {
         const host = await startHost({ s }, { ...ME, revision });
         await host.subscribe('s', 'x://a', () => {});
         begin(host, s);
-        for (let tick = 0; tick < ticks; tick++) await null;
+        for (let tick = 0; tick < ticks; tick++) await Promise.resolve();
         const closing = host.close();
         const { starts } = s;
         assert.deepEqual(host.tools, []);
@@ -142,7 +143,7 @@ for (const revision of ERAS) {
     for (let ticks = 0; ticks < 120; ticks += 5) {
       const [s, controller] = [entry([named('a')]), new AbortController()];
       const starting = startHost({ s, hung: { transport: never } }, { ...ME, revision, signal: controller.signal });
-      for (let tick = 0; tick < ticks; tick++) await null;
+      for (let tick = 0; tick < ticks; tick++) await Promise.resolve();
       controller.abort(new Error('enough'));
       await assert.rejects(starting, /enough/);
       assert.deepEqual([s.open.size, clock.due.size], [0, 0]);

@@ -3,7 +3,7 @@
 import type { Interest, Subscription } from '../client/changes.ts';
 import { type Client, connect } from '../client/client.ts';
 import { CapabilityError } from '../client/session.ts';
-import { ClosedError, RpcError, TimeoutError } from '../jsonrpc/errors.ts';
+import { ClosedError, LimitError, RpcError, TimeoutError } from '../jsonrpc/errors.ts';
 import { LONGEST_TIMER_MS } from '../jsonrpc/pending.ts';
 import type { Change } from '../protocol/types.ts';
 import { LISTS, type List, Offer } from './offer.ts';
@@ -104,7 +104,8 @@ export class Member {
       });
       if (Date.now() - readyAt >= STEADY_MS) restarts = 0;
       const isOver = !hasRun || restarts >= maxRestarts;
-      if (!life.aborted) this.#become(isOver ? 'failed' : 'restarting', reason);
+      const last = () => new LimitError(`${reason.message}; given up after maxRestarts (${maxRestarts})`);
+      if (!life.aborted) this.#become(isOver ? 'failed' : 'restarting', isOver && hasRun ? last() : reason);
       settle();
       const { client } = this;
       this.client = undefined;
@@ -145,7 +146,15 @@ export class Member {
   async #connect(signal: AbortSignal): Promise<Client> {
     const { name, entry } = this;
     const options = { ...clientOptionsFor(name, this.#options), signal };
-    const client = (this.client = await connect(await until(signal, entry.transport()), options));
+    const transport = await until(signal, entry.transport());
+    const connecting = connect(transport, options);
+    const client = await until(signal, connecting).catch(async (error: unknown) => {
+      // `connect` heeds its signal only once the transport is open, which may be never.
+      connecting.then((late) => late.close()).catch(() => {});
+      if (signal.aborted) await transport.close();
+      throw error;
+    });
+    this.client = client;
     const offer = new Offer(client, (tools) => catalogueOf(name, tools, entry, this.#options.pins));
     const lists = LISTS.filter((list) => client.capabilities[list]?.listChanged === true);
     const watch: Watch = {
