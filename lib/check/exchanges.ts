@@ -29,18 +29,20 @@ export interface Exchange {
 /** Splits each event into steps, and sorts those into exchanges. */
 export function stepsOf(events: readonly TranscriptEvent[], peer: Side): Step[][] {
   const directory = new Directory();
-  return events.map((event) => {
-    const { from, raw, message } = event;
-    // A raw line of ours may be a request all the same. One of the peer's is known by its text alone.
-    const whole = raw === undefined ? message : from === peer ? undefined : parse(raw);
-    return membersOf(whole).map((value, index) => {
-      const exchange = directory.find(value, from) ?? { steps: [], next: 0 };
-      const step = { event, pointer: isBatch(whole) ? `/${index}` : '', value, exchange, done: false };
-      directory.open(value, from, exchange);
-      exchange.steps.push(step);
-      return step;
+  return events
+    .filter(({ message, raw }) => message !== undefined || raw !== undefined)
+    .map((event) => {
+      const { from, raw, message } = event;
+      // A raw line of ours may be a request all the same. One of the peer's is known by its text alone.
+      const whole = raw === undefined ? message : from === peer ? undefined : parse(raw);
+      return membersOf(whole).map((value, index) => {
+        const exchange = directory.find(value, from) ?? { steps: [], next: 0 };
+        const step = { event, pointer: isBatch(whole) ? `/${index}` : '', value, exchange, done: false };
+        directory.open(value, from, exchange);
+        exchange.steps.push(step);
+        return step;
+      });
     });
-  });
 }
 
 /** Finds an exchange from the names in a message. Each side has ids of its own, and `1` is not `"1"`. */

@@ -14,7 +14,22 @@ export interface Header {
   revision?: string;
 }
 
-/** One line on the wire: a `message` or a `raw` text. Members that are not named here are kept. */
+/** The part of an event that only HTTP has. One request and its response share an `id`. */
+export interface HttpPart {
+  id: number;
+  /** With `headers`, in the client's event that sends the request. */
+  method?: string;
+  /** With `headers`, in the server's event that begins the response. A plain body stands in that same event. */
+  status?: number;
+  /** By lower-case name. */
+  headers?: Record<string, string>;
+  /** The fields of a server-sent event, other than its data. */
+  sse?: { id?: string; event?: string; retry?: number };
+  /** This side ended the response: the server by finishing it, or the client by leaving. */
+  closed?: boolean;
+}
+
+/** Something that one side did: most often, to send a `message` or a `raw` text. Other members are kept. */
 export interface TranscriptEvent {
   /** Where it stands in the file, counted from 1. */
   line: number;
@@ -25,8 +40,15 @@ export interface TranscriptEvent {
   raw?: string;
   /** JSON Pointers into `message`, at which a live peer may send anything or nothing. */
   ignore?: string[];
-  /** Which rule it breaks on purpose. */
+  /** The id of a rule that it breaks on purpose. */
   wrong?: string;
+  /** The sender knows that this part of its request names nothing that exists. */
+  madeUp?: 'method' | 'name' | 'uri' | 'cursor' | 'requestState' | 'session';
+  http?: HttpPart;
+  /** This side waited so many milliseconds for the answers that it is owed, and none came. */
+  waited?: number;
+  /** This side has gone, in this way: `closed its output`, say, or `exited with status 1`. */
+  end?: string;
 }
 
 /** A recorded conversation. */
@@ -91,15 +113,25 @@ function headerFault(value: unknown): string | undefined {
 
 function eventFault(value: unknown): string | undefined {
   if (!isObject(value)) return 'an event must be an object';
-  const { from, message, raw, ignore = [], wrong } = value;
+  const { from, message, raw, ignore = [], wrong, http, waited, end } = value;
   if (from !== 'client' && from !== 'server') return '"from" must be "client" or "server"';
-  if ((message === undefined) === (raw === undefined)) return 'an event needs either "message" or "raw"';
+  const isSent = message !== undefined || raw !== undefined;
+  if (isSent ? message !== undefined && raw !== undefined : (http ?? waited ?? end) === undefined) {
+    return 'an event needs either "message" or "raw"';
+  }
+  if (http !== undefined && !isHttpPart(http)) return '"http" must have a number as "id", and strings in "headers"';
+  if (waited !== undefined && typeof waited !== 'number') return '"waited" must be a number';
   if (isTooDeep(message)) return '"message" is nested deeper than 256; give it as "raw"';
   if (!Array.isArray(ignore) || !ignore.every(isPointer)) {
     return '"ignore" must be an array of JSON Pointers, such as ["/error/message"]';
   }
-  return notText(raw, 'raw') ?? notText(wrong, 'wrong');
+  return notText(raw, 'raw') ?? notText(wrong, 'wrong') ?? notText(end, 'end');
 }
+
+const isHttpPart = (value: unknown): boolean =>
+  isObject(value) &&
+  typeof value.id === 'number' &&
+  Object.values(value.headers ?? {}).every((header) => typeof header === 'string');
 
 const isPointer = (value: unknown): boolean => typeof value === 'string' && !/^[^/]|~(?![01])/.test(value);
 

@@ -1,0 +1,110 @@
+// The judge: it holds each event of a conversation to every rule that binds its sender. A live check and the check
+// of a recording both end here, so a verdict never depends on how the events were come by.
+import type { Revision, RevisionName } from '../protocol/revisions.ts';
+import { Conversation, otherSide } from './conversation.ts';
+import { ALL, linkOf, type Outcome, type Rule, type RuleInfo, type Watcher } from './rule.ts';
+import { RULES } from './rules/index.ts';
+import type { Header, Side, TranscriptEvent } from './transcript.ts';
+
+/** One time that a rule was broken. */
+export interface Finding {
+  /** Who broke it. */
+  side: Side;
+  revision?: RevisionName;
+  found: string;
+  link: string;
+  /** The offending lines, in order, each cut to a readable length. */
+  lines: { line: number; from: Side; text: string }[];
+}
+
+/** How one rule fared. If it was neither kept nor broken, it did not apply or could not be tried. */
+export interface Verdict {
+  rule: RuleInfo;
+  kept: number;
+  broken: number;
+  /** The first few. */
+  findings: Finding[];
+}
+
+/** A verdict for every rule, by id. Several judges may add to one. */
+export type Verdicts = Map<string, Verdict>;
+
+export const noVerdicts = (): Verdicts =>
+  new Map(
+    RULES.map(({ id, level, revisions, role, says, spec }) => [
+      id,
+      { rule: { id, level, revisions, role, says, spec }, kept: 0, broken: 0, findings: [] },
+    ]),
+  );
+
+const MAX_FINDINGS = 10;
+const MAX_QUOTE = 400;
+
+/** Judges one conversation, an event at a time, in bounded memory. */
+export class Judge {
+  readonly verdicts: Verdicts;
+  readonly #conversation: Conversation;
+  readonly #sides: readonly Side[];
+  #watchers = watchers();
+
+  constructor(header: Header, sides: readonly Side[] = ['client', 'server'], verdicts = noVerdicts()) {
+    this.#conversation = new Conversation(header);
+    this.#sides = sides;
+    this.verdicts = verdicts;
+  }
+
+  see(event: TranscriptEvent): void {
+    const conversation = this.#conversation;
+    const { from } = event;
+    const messages = conversation.read(event);
+    const revision = messages[0] ? messages[0].revision : conversation.revisionOf(event);
+    this.#apply(from, revision, [event], (watcher) => watcher.event?.(event, conversation));
+
+    for (const seen of messages) {
+      if (conversation.handshake.result && conversation.startsSession(seen)) this.#watchers = watchers();
+      const evidence = seen.request ? [seen.request.event, event] : [event];
+      this.#apply(from, seen.revision, evidence, (watcher) => watcher.message?.(seen, conversation));
+      for (const [, watcher] of this.#watchers) watcher.note?.(seen, conversation);
+      conversation.note(seen);
+    }
+
+    for (const asked of event.waited === undefined ? [] : conversation.unanswered(from)) {
+      if (asked.overdue) continue;
+      const owed = asked.revision?.handshake === false && !conversation.knowsStateless ? undefined : asked.revision;
+      this.#apply(otherSide(from), owed, [asked.event, event], (watcher) => watcher.silence?.(asked, conversation));
+      asked.overdue = true;
+    }
+  }
+
+  #apply(side: Side, revision: Revision | undefined, events: TranscriptEvent[], check: (watcher: Watcher) => Outcome) {
+    if (!this.#sides.includes(side)) return;
+    for (const [rule, watcher] of this.#watchers) {
+      const holds = revision ? rule.revisions.includes(revision.name) : rule.revisions.length === ALL.length;
+      const outcome = holds && (rule.role === side || rule.role === 'both') ? check(watcher) : undefined;
+      const verdict = outcome === undefined ? undefined : this.verdicts.get(rule.id);
+      if (!verdict || outcome === undefined) continue;
+      if (outcome === true) verdict.kept++;
+      else if (++verdict.broken <= MAX_FINDINGS) {
+        const { found, see } = typeof outcome === 'string' ? { found: outcome, see: [] } : outcome;
+        const lines = [...new Set([...see, ...events])].sort((one, other) => one.line - other.line).map(quote);
+        const link = linkOf(rule, revision?.name);
+        verdict.findings.push({ side, revision: revision?.name, found: cut(found), link, lines });
+      }
+    }
+  }
+}
+
+const watchers = (): [Rule, Watcher][] => RULES.map((rule) => [rule, rule.stateful?.() ?? rule]);
+
+function quote({ line, from, message, raw, http, waited, end }: TranscriptEvent): Finding['lines'][number] {
+  const head = http?.method ?? http?.status;
+  const aside = waited === undefined ? (end ?? (http?.closed && 'closed the response')) : `waited ${waited} ms`;
+  const parts = [
+    head && `${head} ${JSON.stringify(http?.headers ?? {})}`,
+    raw ?? JSON.stringify(message),
+    aside && `(${aside})`,
+  ];
+  return { line, from, text: parts.flatMap((part) => (part ? cut(part) : [])).join(' ') };
+}
+
+const cut = (text: string): string => (text.length > MAX_QUOTE ? `${text.slice(0, MAX_QUOTE)}…` : text);

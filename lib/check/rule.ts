@@ -1,0 +1,82 @@
+// What a rule is: one statement of the spec, in our words, with the few lines that tell whether it was kept.
+import { REVISIONS, type RevisionName } from '../protocol/revisions.ts';
+import type { Asked, Conversation, Seen } from './conversation.ts';
+import type { Side, TranscriptEvent } from './transcript.ts';
+
+/** `ADVICE` is good practice that the spec does not ask for. */
+export type Level = 'MUST' | 'SHOULD' | 'ADVICE';
+
+/** A statement that can be checked on the wire. */
+export interface RuleInfo {
+  /** Stable, such as `jsonrpc/answered`. */
+  id: string;
+  level: Level;
+  /** The revisions that say so, at this level. */
+  revisions: readonly RevisionName[];
+  /** Whom it binds. */
+  role: Side | 'both';
+  /** One sentence. */
+  says: string;
+  /** A URL, or a page of the spec such as `basic#requests`; or such pages by the revision from which each holds. */
+  spec: string | Partial<Record<RevisionName, string>>;
+}
+
+/** Nothing if the rule has no bearing here, `true` if it was kept, and otherwise what was found. */
+export type Outcome = undefined | true | string | { found: string; see: readonly TranscriptEvent[] };
+
+/** A rule's checks. Each is called only for the side and the revisions that the rule binds. */
+export interface Watcher {
+  /** Judges the sender of a message, before the conversation takes note of it. */
+  message?(seen: Seen, conversation: Conversation): Outcome;
+  /** Judges the side that left a message unanswered, when the other has waited for long enough. */
+  silence?(asked: Asked, conversation: Conversation): Outcome;
+  /** Judges the side that an event is from, before its messages: for what is no message, such as an HTTP status. */
+  event?(event: TranscriptEvent, conversation: Conversation): Outcome;
+  /** Sees every message, of either side and any revision, after it has been judged. */
+  note?(seen: Seen, conversation: Conversation): void;
+}
+
+export interface Rule extends RuleInfo, Watcher {
+  /** For a rule that must remember: makes its checks anew for each session. What they keep must be bounded. */
+  stateful?(): Watcher;
+}
+
+/** A MUST that no outside observer can check. */
+export interface Unobservable extends Omit<RuleInfo, 'id' | 'level'> {
+  why: string;
+}
+
+/** Oldest first. */
+export const ALL: readonly RevisionName[] = /* @__PURE__ */ REVISIONS.map(({ name }) => name).reverse();
+
+export const between = (first: RevisionName, last: RevisionName): RevisionName[] =>
+  ALL.slice(ALL.indexOf(first), ALL.indexOf(last) + 1);
+export const since = (first: RevisionName): RevisionName[] => ALL.slice(ALL.indexOf(first));
+export const HANDSHAKE = /* @__PURE__ */ between('2024-11-05', '2025-11-25');
+export const STATELESS = /* @__PURE__ */ since('2026-07-28');
+
+/** The link to a rule's statement in one revision, by default its newest. */
+export function linkOf({ spec, revisions }: Pick<RuleInfo, 'spec' | 'revisions'>, revision = revisions.at(-1)): string {
+  const pages =
+    typeof spec === 'string'
+      ? [spec]
+      : ALL.slice(0, ALL.indexOf(revision as RevisionName) + 1).map((name) => spec[name]);
+  const page = pages.filter(Boolean).at(-1) ?? '';
+  return page.startsWith('https:') ? page : `https://modelcontextprotocol.io/specification/${revision}/${page}`;
+}
+
+/** A map that forgets its oldest entry past a size, so that a rule's memory does not grow with the transcript. */
+export class Recent<K, V> extends Map<K, V> {
+  readonly #max: number;
+
+  constructor(max = 50_000) {
+    super();
+    this.#max = max;
+  }
+
+  override set(key: K, value: V): this {
+    // Half at a time, since finding the first key of a map means stepping over those deleted before it.
+    if (this.size >= this.#max) for (const old of [...this.keys()].slice(0, this.#max / 2)) this.delete(old);
+    return super.set(key, value);
+  }
+}

@@ -1,0 +1,31 @@
+// How the checker, the recorder and replay reach a server: a wire sends any text at all, and tells what happened as
+// the events of a transcript. The wires themselves, to a subprocess and over HTTP, are in node/.
+import type { MaybePromise } from '../jsonrpc/platform.ts';
+import type { TranscriptEvent } from './transcript.ts';
+
+export type WireEvent = Omit<TranscriptEvent, 'line'>;
+
+/** What to send besides the text, or instead of what a good client would. */
+export interface Sending extends Pick<TranscriptEvent, 'wrong' | 'madeUp'> {
+  /** HTTP only. Default: POST. */
+  method?: string;
+  /** HTTP only. Laid over the headers that the message calls for; `undefined` leaves one out. */
+  headers?: Record<string, string | undefined>;
+}
+
+/** One connection to a server: a process of its own, or a session of its own. */
+export interface Wire {
+  /** Reports the client's event before it returns. Over HTTP, it returns the `id` of the exchange. */
+  send(text: string | undefined, sending?: Sending): number | undefined;
+  /** HTTP only: leaves a response before its end. */
+  drop?(exchange: number): void;
+  /** Ends the connection as a good client would, and resolves when nothing of it is left. */
+  close(): Promise<void>;
+}
+
+/** A server that can be connected to any number of times. */
+export interface Target {
+  transport: 'stdio' | 'http';
+  /** `onEvent` gets both sides' events in the order seen, with credentials redacted. Rejects if it cannot start. */
+  dial(onEvent: (event: WireEvent) => void): MaybePromise<Wire>;
+}
