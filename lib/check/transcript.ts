@@ -23,6 +23,8 @@ export interface HttpPart {
   status?: number;
   /** By lower-case name. */
   headers?: Record<string, string>;
+  /** The start of a body that does not claim to be a message, such as an error page. */
+  body?: string;
   /** The fields of a server-sent event, other than its data. */
   sse?: { id?: string; event?: string; retry?: number };
   /** This side ended the response: the server by finishing it, or the client by leaving. */

@@ -15,7 +15,10 @@ export interface Sending extends Pick<TranscriptEvent, 'wrong' | 'madeUp'> {
 
 /** One connection to a server: a process of its own, or a session of its own. */
 export interface Wire {
-  /** Reports the client's event before it returns. Over HTTP, it returns the `id` of the exchange. */
+  /**
+   * Reports the client's event before it returns. Over HTTP, it returns the `id` of the exchange, and a message that
+   * must wait for the handshake is reported when it goes.
+   */
   send(text: string | undefined, sending?: Sending): number | undefined;
   /** HTTP only: leaves a response before its end. */
   drop?(exchange: number): void;

@@ -1,0 +1,111 @@
+// What the checker's HTTP wire stands on: a request with exactly the headers given, its response as it came, and
+// the veil that keeps credentials out of a transcript.
+import http from 'node:http';
+import https from 'node:https';
+import { SESSION_HEADER } from '../http/mirror.ts';
+
+/** Headers by lower-case name. One that is `undefined` is left out. */
+export type Fields = Record<string, string | undefined>;
+
+export interface Reply {
+  status: number;
+  headers: Fields;
+  body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+}
+
+/** On a connection of its own, so that what one request breaks is never blamed on the next. */
+export function plainRequest(url: URL, options: http.RequestOptions, body?: string): Promise<Reply> {
+  return new Promise((resolve, reject) => {
+    const request = (url.protocol === 'https:' ? https : http).request(
+      url,
+      { ...options, agent: false },
+      (response) => {
+        const headers = Object.entries(response.headers).map(([name, value]) => [name, [value].flat().join(', ')]);
+        // A response may break before it is read, and then says so to its reader.
+        response.on('error', () => {});
+        resolve({ status: response.statusCode ?? 0, headers: Object.fromEntries(headers), body: response });
+      },
+    );
+    request.on('error', reject).end(body === undefined ? undefined : Buffer.from(body));
+  });
+}
+
+/** Throws a `RangeError` past `maxBytes`. */
+export async function wholeBody({ body }: Reply, maxBytes: number): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of body) {
+    if ((bytes += chunk.length) > maxBytes) throw new RangeError('larger than maxMessageBytes');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+type ServerEvent = { id?: string; event?: string; retry?: number; data?: string };
+
+/** Each event with just the fields that it had, which a client's parser does not tell. Throws as `wholeBody` does. */
+export async function* eventsOf({ body }: Reply, maxBytes: number): AsyncGenerator<ServerEvent, undefined> {
+  const decoder = new TextDecoder();
+  let [event, partial, afterCr]: [ServerEvent, string, boolean] = [{}, '', false];
+  for await (const bytes of body) {
+    const chunk = decoder.decode(bytes, { stream: true });
+    const lines = chunk.slice(afterCr && chunk[0] === '\n' ? 1 : 0).split(/\r\n?|\n/);
+    if (chunk) afterCr = chunk.endsWith('\r');
+    lines[0] = partial + lines[0];
+    partial = lines.pop() ?? '';
+    for (const line of lines) {
+      const [, field, value = ''] = /^(data|id|event|retry)(?:: ?(.*))?$/s.exec(line) ?? [];
+      if (field === 'data') event.data = event.data === undefined ? value : `${event.data}\n${value}`;
+      else if (field === 'id' || field === 'event') event[field] = value;
+      else if (field && /^\d+$/.test(value)) event.retry = Number(value);
+      else if (line === '' && Object.keys(event).length > 0) {
+        yield event;
+        event = {};
+      }
+    }
+    if ((event.data?.length ?? 0) + partial.length > maxBytes) throw new RangeError('larger than maxMessageBytes');
+  }
+}
+
+const SECRET = /^((proxy-)?authorization|(set-)?cookie|dpop)$/;
+/** Shorter values turn up in other text by chance. */
+const TELLING_LENGTH = 8;
+
+/** Hides credentials, and gives each session id a stand-in that is as well formed as the id was. */
+export class Veil {
+  readonly #given: Record<string, string>;
+  readonly #sessions = new Map<string, string>();
+
+  constructor(given: Record<string, string>) {
+    this.#given = given;
+  }
+
+  over(headers: Fields): Record<string, string> {
+    const session = headers[SESSION_HEADER];
+    if (session && !this.#sessions.has(session)) {
+      this.#sessions.set(session, `<session${/^[!-~]+$/.test(session) ? '-' : ' '}${this.#sessions.size + 1}>`);
+    }
+    const shown = (name: string, value: string) => {
+      if (name === SESSION_HEADER) return this.#sessions.get(value) ?? value;
+      if (SECRET.test(name) || Object.hasOwn(this.#given, name)) return '<redacted>';
+      return this.scrub(name === 'location' ? value.replace(/[?#].*/, '') : value);
+    };
+    return Object.fromEntries(
+      Object.entries(headers).flatMap(([name, value]) => (value === undefined ? [] : [[name, shown(name, value)]])),
+    );
+  }
+
+  /** For text in which a server may repeat a secret. */
+  scrub(text: string): string {
+    const secrets = Object.values(this.#given).map((value) => [value.split(' ').at(-1) ?? '', '<redacted>'] as const);
+    return [...secrets, ...this.#sessions].reduce(
+      (rest, [secret, standIn]) => (secret.length < TELLING_LENGTH ? rest : rest.replaceAll(secret, standIn)),
+      text,
+    );
+  }
+
+  /** Puts back the session ids in a value that was taken from an event. */
+  lift(text: string): string {
+    return [...this.#sessions].reduce((rest, [id, standIn]) => rest.replaceAll(standIn, () => id), text);
+  }
+}

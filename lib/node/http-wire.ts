@@ -1,0 +1,318 @@
+// The checker's wire to a server over HTTP. It sends any text, with the headers that a good client would add unless
+// it is told otherwise, and reports each request, response and server-sent event. It judges nothing.
+import { member } from '../check/difference.ts';
+import { membersOf, parse } from '../check/exchanges.ts';
+import { Recent } from '../check/rule.ts';
+import type { HttpPart } from '../check/transcript.ts';
+import type { Sending, Target, Wire, WireEvent } from '../check/wire.ts';
+import { mirrored, SESSION_HEADER, toHeader, VERSION_HEADER } from '../http/mirror.ts';
+import { messageOf } from '../jsonrpc/errors.ts';
+import { isObject, MAX_MESSAGE_BYTES } from '../jsonrpc/messages.ts';
+import { META_VERSION } from '../protocol/revisions.ts';
+import type { Tool } from '../protocol/types.ts';
+import { eventsOf, type Fields, plainRequest, type Reply, Veil, wholeBody } from './http-raw.ts';
+
+export interface HttpTargetOptions {
+  /** Sent with every request, and never shown. */
+  headers?: Record<string, string>;
+  /** Makes each request that needs no control over `Host`, `Origin` or `Authorization`: to add a saved token, say. */
+  fetch?: typeof fetch;
+  /** Also does what a client does unasked: listens after the handshake, resumes streams, and cancels by leaving. */
+  asClient?: boolean;
+  /** A response with a larger message is left. Default: 32 MiB. */
+  maxMessageBytes?: number;
+}
+
+/** A server at a URL, over Streamable HTTP or, if it has only that, HTTP+SSE. Redirects are reported, not followed. */
+export function httpTarget(url: string | URL, options: HttpTargetOptions = {}): Target {
+  const headers = Object.fromEntries(new Headers(options.headers));
+  const site: Site = { ...options, headers, url: new URL(url), tools: new Recent(10_000) };
+  return { transport: 'http', dial: (onEvent) => new HttpWire(site, onEvent) };
+}
+
+/** What all the wires to one server know. */
+interface Site extends HttpTargetOptions {
+  url: URL;
+  tools: Map<unknown, Tool>;
+  hasOnlySse?: boolean;
+}
+
+interface Exchange {
+  id: number;
+  /** The message that it carries, or whose stream it resumes. */
+  sent: unknown;
+  leaving: AbortController;
+  isAnswered?: boolean;
+  /** Lets the next message go. */
+  release?(): void;
+}
+
+/** How long a server may take to show that it speaks HTTP+SSE, and to take our leave. */
+const PATIENCE_MS = 3000;
+const STREAM = 'text/event-stream';
+
+class HttpWire implements Wire {
+  readonly #site: Site;
+  readonly #onEvent: (event: WireEvent, text?: string) => void;
+  readonly #veil: Veil;
+  readonly #open = new Map<number, Exchange>();
+  #count = 0;
+  /** Settles when the messages that others must wait for are through. */
+  #gate?: Promise<unknown>;
+  #session?: string;
+  #deleted?: string;
+  #agreed?: string;
+  #claimed?: string;
+  /** Where HTTP+SSE takes its messages. */
+  #endpoint?: URL;
+  #closing?: Promise<void>;
+
+  constructor(site: Site, onEvent: (event: WireEvent, text?: string) => void) {
+    [this.#site, this.#onEvent, this.#veil] = [site, onEvent, new Veil(site.headers ?? {})];
+    if (site.hasOnlySse) this.#hold(this.#findEndpoint());
+  }
+
+  send(text: string | undefined, sending: Sending = {}): number {
+    const sent = text === undefined ? undefined : parse(text);
+    const method = member(sent, 'method');
+    if (this.#site.asClient && method === 'notifications/cancelled' && !this.#agreed && this.#claimed) {
+      const cancelled = member(member(sent, 'params'), 'requestId');
+      for (const one of this.#open.values()) if (member(one.sent, 'id') === cancelled) this.drop(one.id);
+      return ++this.#count;
+    }
+    const exchange = this.#begin(sent);
+    const start = () => void this.#run(exchange, text, sending);
+    // An answer never waits, since the server may want it before it finishes the handshake.
+    if (this.#gate && (method !== undefined || !isObject(sent))) void this.#gate.then(start);
+    else start();
+    if (method === 'initialize' || method === 'notifications/initialized') {
+      this.#hold(new Promise<void>((resolve) => (exchange.release = resolve)));
+    }
+    return exchange.id;
+  }
+
+  drop(id: number): void {
+    const exchange = this.#open.get(id);
+    if (exchange) this.#onEvent({ from: 'client', http: { id, closed: true } });
+    if (exchange) this.#forget(exchange);
+  }
+
+  close(): Promise<void> {
+    return (this.#closing ??= (async () => {
+      await atMost(this.#gate);
+      if (this.#session && this.#session !== this.#deleted) {
+        await atMost(this.#run(this.#begin(), undefined, { method: 'DELETE' }));
+      }
+      for (const id of this.#open.keys()) this.drop(id);
+    })());
+  }
+
+  #hold(until: Promise<unknown>): void {
+    const gate = (this.#gate = Promise.all([this.#gate, until]));
+    // Opened a turn late, so that nothing overtakes what has queued behind it.
+    void gate.then().then(() => this.#gate === gate && (this.#gate = undefined));
+  }
+
+  #begin(sent?: unknown): Exchange {
+    const exchange = { id: ++this.#count, sent, leaving: new AbortController() };
+    this.#open.set(exchange.id, exchange);
+    return exchange;
+  }
+
+  #forget(exchange: Exchange): void {
+    this.#open.delete(exchange.id);
+    exchange.leaving.abort();
+    exchange.release?.();
+  }
+
+  /** One exchange, from its request to the end of its response. */
+  async #run(exchange: Exchange, text: string | undefined, sending: Sending): Promise<void> {
+    const { id, sent, leaving } = exchange;
+    const { method = 'POST', wrong, madeUp } = sending;
+    if (leaving.signal.aborted) return;
+    const laid = Object.entries(sending.headers ?? {}).map(([name, value]) => [
+      name.toLowerCase(),
+      value && this.#veil.lift(value),
+    ]);
+    const headers: Fields = { ...this.#headersFor(method, sent), ...this.#site.headers, ...Object.fromEntries(laid) };
+    const http = { id, method, headers: this.#veil.over(headers) };
+    this.#onEvent({ from: 'client', ...carried(text), http, ...(wrong && { wrong }), ...(madeUp && { madeUp }) }, text);
+    const isHandshake = member(sent, 'method') === 'initialize' && !headers[SESSION_HEADER];
+    try {
+      let reply = await this.#request(exchange, method, headers, text);
+      const mayBeOlder = isHandshake && !wrong && !this.#endpoint && [400, 404, 405].includes(reply.status);
+      if (mayBeOlder && (await this.#findEndpoint())) reply = await this.#request(exchange, method, headers, text);
+      if (isHandshake && reply.status < 300) this.#session = reply.headers[SESSION_HEADER];
+      if (method === 'DELETE' && reply.status < 300) this.#deleted = headers[SESSION_HEADER];
+      if (member(sent, 'method') === 'notifications/initialized') {
+        if (this.#site.asClient && !this.#endpoint) void this.#run(this.#begin(), undefined, { method: 'GET' });
+        exchange.release?.();
+      }
+      await this.#read(exchange, reply);
+    } catch (error) {
+      this.#fail(exchange, error);
+    }
+    this.#forget(exchange);
+  }
+
+  #headersFor(httpMethod: string, sent: unknown): Fields {
+    const [method, params] = [member(sent, 'method'), member(sent, 'params')];
+    const claim = member(member(params, '_meta'), META_VERSION);
+    const headers: Fields =
+      httpMethod === 'POST'
+        ? { accept: `application/json, ${STREAM}`, 'content-type': 'application/json' }
+        : { accept: STREAM };
+    if (typeof claim === 'string') this.#claimed = toHeader(claim);
+    else if (method === 'initialize') return headers;
+    else if (this.#agreed || this.#session || !this.#claimed) {
+      return { ...headers, [SESSION_HEADER]: this.#session, [VERSION_HEADER]: this.#agreed };
+    }
+    headers[VERSION_HEADER] = this.#claimed;
+    if (typeof method !== 'string') return headers;
+    const given = isObject(params) ? params : {};
+    const tool = method === 'tools/call' ? this.#site.tools.get(given.name) : undefined;
+    for (const [name, value] of [['mcp-method', method] as const, ...mirrorsOf(method, given, tool)]) {
+      if (value !== undefined) headers[name] = toHeader(String(value));
+    }
+    return headers;
+  }
+
+  async #request({ leaving: { signal } }: Exchange, method: string, fields: Fields, body?: string): Promise<Reply> {
+    const url = (method === 'POST' && this.#endpoint) || this.#site.url;
+    const headers = Object.fromEntries(
+      Object.entries(fields).flatMap(([name, one]) => (one === undefined ? [] : [[name, one]])),
+    );
+    // Fetch has its own ideas of these, and would put back what is left out on purpose.
+    const isExact = 'host' in fields || 'origin' in fields || ('authorization' in fields && !fields.authorization);
+    const { fetch } = this.#site;
+    if (!fetch || isExact) return plainRequest(url, { method, headers, signal }, body);
+    const response = await fetch(url, { method, headers, body, signal, redirect: 'manual' });
+    return { status: response.status, headers: Object.fromEntries(response.headers), body: response.body ?? [] };
+  }
+
+  async #read(exchange: Exchange, reply: Reply): Promise<void> {
+    const { status, headers } = reply;
+    const { maxMessageBytes = MAX_MESSAGE_BYTES, asClient } = this.#site;
+    const head = { status, headers: this.#veil.over(headers) };
+    if (!isStream(reply)) {
+      const text = await wholeBody(reply, maxMessageBytes);
+      const isRpc = membersOf(parse(text)).some((one) => member(one, 'jsonrpc') !== undefined);
+      // An error page, or a word of thanks, does not claim to be a message.
+      const isMessage =
+        isRpc || (status === 200 && text !== '' && /^application\/json/i.test(headers['content-type'] ?? ''));
+      const body = isMessage || text === '' ? {} : { body: this.#veil.scrub(text).slice(0, 400) };
+      return this.#hear(exchange, { ...head, ...body, closed: true }, isMessage ? text : undefined);
+    }
+    this.#hear(exchange, head);
+    let [lastId, retryMs]: [string | undefined, number] = [undefined, 1000];
+    try {
+      for await (const { data, ...sse } of eventsOf(reply, maxMessageBytes)) {
+        [lastId, retryMs] = [sse.id ?? lastId, sse.retry ?? retryMs];
+        this.#hearEvent(exchange, sse, data);
+      }
+      this.#hear(exchange, { closed: true });
+    } catch (error) {
+      this.#fail(exchange, error);
+    }
+    const isOwed = exchange.sent === undefined || (member(exchange.sent, 'id') !== undefined && !exchange.isAnswered);
+    if (!asClient || !isOwed || !this.#agreed || exchange.leaving.signal.aborted) return;
+    if (!lastId && exchange.sent !== undefined) return;
+    const next = this.#begin(exchange.sent);
+    const again = { method: 'GET', headers: { 'last-event-id': lastId || undefined } };
+    const timer = setTimeout(() => this.#run(next, undefined, again), Math.min(Math.max(retryMs, 50), 2 ** 31 - 1));
+    next.leaving.signal.addEventListener('abort', () => clearTimeout(timer));
+  }
+
+  /** Opens the stream of HTTP+SSE. Nothing is reported unless the server turns out to have one. */
+  async #findEndpoint(): Promise<boolean> {
+    const exchange = this.#begin();
+    const { url, headers: given, maxMessageBytes = MAX_MESSAGE_BYTES } = this.#site;
+    const headers = { accept: STREAM, ...given };
+    const timer = setTimeout(() => this.#forget(exchange), PATIENCE_MS);
+    try {
+      const reply = await this.#request(exchange, 'GET', headers);
+      const events = eventsOf(reply, maxMessageBytes);
+      let first = isStream(reply) ? (await events.next()).value : undefined;
+      while (first && !first.data) first = (await events.next()).value;
+      const endpoint = first?.event === 'endpoint' ? new URL(first.data?.trim() ?? '', url) : undefined;
+      // The user's credentials go to no other origin.
+      if (endpoint?.origin !== url.origin) throw new Error('not HTTP+SSE');
+      [this.#endpoint, this.#site.hasOnlySse] = [endpoint, true];
+      this.#onEvent({ from: 'client', http: { id: exchange.id, method: 'GET', headers: this.#veil.over(headers) } });
+      this.#hear(exchange, { status: reply.status, headers: this.#veil.over(reply.headers) });
+      this.#hear(exchange, { sse: { event: 'endpoint' } });
+      void (async () => {
+        for await (const { data, ...sse } of events) this.#hearEvent(exchange, sse, data);
+      })()
+        .catch(() => {})
+        .then(() => {
+          if (this.#open.has(exchange.id)) this.#onEvent({ from: 'server', end: 'ended its event stream' });
+          this.#forget(exchange);
+        });
+      return true;
+    } catch {
+      this.#forget(exchange);
+      return false;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  #hearEvent(exchange: Exchange, sse: NonNullable<HttpPart['sse']>, data: string | undefined): void {
+    if (sse.id) sse.id = this.#veil.scrub(sse.id);
+    // An event of another type is not MCP's, unless it plainly holds a message.
+    const isMessage = (sse.event || 'message') === 'message' || member(parse(data ?? ''), 'jsonrpc') !== undefined;
+    this.#hear(exchange, { sse }, (isMessage && data) || undefined);
+  }
+
+  #hear(exchange: Exchange, part: Omit<HttpPart, 'id'>, text?: string): void {
+    if (exchange.leaving.signal.aborted) return;
+    const content = carried(text);
+    for (const message of membersOf(content.message)) {
+      const result = member(message, 'result');
+      const [version, tools] = [member(result, 'protocolVersion'), member(result, 'tools')];
+      const isAnswer = member(message, 'method') === undefined && member(message, 'id') === member(exchange.sent, 'id');
+      const mayAgree = this.#endpoint ? !this.#agreed : member(exchange.sent, 'method') === 'initialize';
+      if (mayAgree && typeof version === 'string') this.#agreed = toHeader(version);
+      for (const tool of Array.isArray(tools) ? tools : []) this.#site.tools.set(member(tool, 'name'), tool);
+      if (isAnswer && message !== undefined) exchange.isAnswered = true;
+    }
+    this.#onEvent({ from: 'server', ...content, http: { id: exchange.id, ...part } }, text);
+    if (exchange.isAnswered) exchange.release?.();
+  }
+
+  /** A connection that breaks ends its exchange. One that cannot be made means that the server has gone. */
+  #fail(exchange: Exchange, error: unknown): void {
+    if (exchange.leaving.signal.aborted) return;
+    if (error instanceof RangeError) return this.drop(exchange.id);
+    const cause = (error as Error).cause ?? error;
+    const code = String((cause as { code?: unknown }).code);
+    if (/^(ECONNRESET|EPIPE|UND_ERR_SOCKET|HPE_)/.test(code)) return this.#hear(exchange, { closed: true });
+    this.#onEvent({ from: 'server', end: `could not be reached: ${this.#veil.scrub(messageOf(cause) || code)}` });
+    this.#forget(exchange);
+  }
+}
+
+function carried(text: string | undefined): Pick<WireEvent, 'message' | 'raw'> {
+  if (text === undefined) return {};
+  const message = parse(text);
+  return message === undefined ? { raw: text } : { message };
+}
+
+/** A tool whose marks are not allowed is mirrored as if it had none. */
+function mirrorsOf(...[method, params, tool]: Parameters<typeof mirrored>): ReturnType<typeof mirrored> {
+  try {
+    return mirrored(method, params, tool);
+  } catch {
+    return mirrored(method, params);
+  }
+}
+
+const isStream = ({ headers }: Reply): boolean => headers['content-type']?.toLowerCase().startsWith(STREAM) ?? false;
+
+function atMost(work: Promise<unknown> | undefined): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, PATIENCE_MS);
+    void Promise.resolve(work).then(() => resolve(clearTimeout(timer)));
+  });
+}
