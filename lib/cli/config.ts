@@ -2,7 +2,7 @@
 import type { Transport } from '../client/transport.ts';
 import { type Host, startHost } from '../host/host.ts';
 import type { ServerEntry } from '../host/options.ts';
-import { type ConfigOptions, readConfig } from '../node/config.ts';
+import { type ConfigOptions, type Place, readConfig, readServers } from '../node/config.ts';
 import { type Invocation, UsageError, VERSION } from './command.ts';
 import { formAnswerer } from './form.ts';
 import { ServerLog } from './server-log.ts';
@@ -63,28 +63,45 @@ export async function configuredTransport(
   invocation: Invocation,
   onStderr: (text: string) => void,
 ): Promise<Transport> {
-  const entries = (await entriesOf(invocation, { onStderr })).filter(([, { disabled }]) => !disabled);
+  return onlyOne(await entriesOf(invocation, { onStderr })).transport();
+}
+
+/** Makes something of the place of that one server. */
+export async function configuredPlace<T>(invocation: Invocation, reach: (place: Place) => T): Promise<T> {
+  const read = async (file: string) =>
+    Object.fromEntries((await readServers(file, {}, reach)).map(([name, policy, get]) => [name, { ...policy, get }]));
+  return onlyOne(await chosen(invocation, read)).get();
+}
+
+function onlyOne<T extends { disabled?: boolean }>(all: [string, T][]): T {
+  const entries = all.filter(([, { disabled }]) => !disabled);
   const [first, second] = entries;
   if (!first) throw new Error('the config has no server that is enabled');
   if (second) throw new UsageError(`add --server NAME; choose from ${namesOf(entries)}`);
-  return first[1].transport();
+  return first[1];
 }
 
-async function entriesOf({ flags, commandLine }: Invocation, options: ConfigOptions): Promise<[string, ServerEntry][]> {
+const entriesOf = (invocation: Invocation, options: ConfigOptions): Promise<[string, ServerEntry][]> =>
+  chosen(invocation, (file) => readConfig(file, options));
+
+async function chosen<T extends { disabled?: boolean }>(
+  { flags, commandLine }: Invocation,
+  read: (file: string) => Promise<Record<string, T>>,
+): Promise<[string, T][]> {
   const { config: [file = '', ...files] = [], server: [name, ...names] = [] } = flags as Record<string, string[]>;
   if (flags.url || commandLine) throw new UsageError('give only one of --config, --url and -- COMMAND [ARGS…]');
   if (flags.header) throw new UsageError('--header needs --url; in a config, use "headers"');
   if (!file || files.length + names.length > 0)
     throw new UsageError('give one --config FILE, and at most one --server');
-  const entries = Object.entries(await readConfig(file, options));
+  const entries = Object.entries(await read(file));
   if (name === undefined) return entries;
-  const chosen = entries.find(([one]) => one === name);
-  if (!chosen) throw new UsageError(`${file} has no server "${name}"; it has ${namesOf(entries) || 'none'}`);
-  if (chosen[1].disabled) throw new Error(`${file}: server "${name}" is disabled`);
-  return [chosen];
+  const named = entries.find(([one]) => one === name);
+  if (!named) throw new UsageError(`${file} has no server "${name}"; it has ${namesOf(entries) || 'none'}`);
+  if (named[1].disabled) throw new Error(`${file}: server "${name}" is disabled`);
+  return [named];
 }
 
-const namesOf = (entries: [string, ServerEntry][]): string => entries.map(([name]) => oneLine(name)).join(', ');
+const namesOf = (entries: [string, unknown][]): string => entries.map(([name]) => oneLine(name)).join(', ');
 
 function report({ message }: Error, server: string): void {
   const label = `server "${server}"`;

@@ -1,14 +1,19 @@
 // The server that a command talks to: the ways to name one, and a connection that lasts as long as the work.
+import type { Target } from '../check/wire.ts';
 import { type Client, connect } from '../client/client.ts';
 import type { ClientOptions } from '../client/options.ts';
 import type { Transport } from '../client/transport.ts';
-import { spawnServer } from '../node/spawn.ts';
+import type { Place } from '../node/config.ts';
+import { hiderFor } from '../node/discreet.ts';
+import { httpTarget } from '../node/http-wire.ts';
+import { type SpawnOptions, spawnServer } from '../node/spawn.ts';
+import { stdioTarget } from '../node/stdio-wire.ts';
 import { type Flags, type Invocation, UsageError, VERSION } from './command.ts';
-import { configuredTransport } from './config.ts';
+import { configuredPlace, configuredTransport } from './config.ts';
 import { formAnswerer } from './form.ts';
 import { ServerLog } from './server-log.ts';
 import { ARROWS, err, oneLine, warn } from './terminal.ts';
-import { urlTransport, withAdvice } from './url.ts';
+import { headersIn, urlTransport, withAdvice } from './url.ts';
 
 /** The flags that name a server. Every command with a target takes them, and `transportFor` reads them. */
 export const TARGET_FLAGS: Flags = {
@@ -23,15 +28,35 @@ export const TARGET_FORMS = [['-- COMMAND [ARGS…]', 'start this server and tal
 
 /** The way to the server that the command line names. Nothing starts until it is opened. */
 export async function transportFor(invocation: Invocation, onStderr: (text: string) => void): Promise<Transport> {
-  const { flags, commandLine } = invocation;
-  if (flags.config) return configuredTransport(invocation, onStderr);
+  if (invocation.flags.config) return configuredTransport(invocation, onStderr);
+  const named = namedBy(invocation);
+  return 'url' in named ? urlTransport(named.url, named.headers) : spawnServer({ ...named, onStderr, graceMs: 1000 });
+}
+
+/** The same server, for work that sends its own text. `onStderr` hears no server of a config: it may say secrets. */
+export async function targetFor(invocation: Invocation, onStderr?: (text: string) => void): Promise<Target> {
+  if (invocation.flags.config) return configuredPlace(invocation, targetAt);
+  const named = namedBy(invocation);
+  if (!('url' in named)) return stdioTarget({ ...named, onStderr });
+  // For its refusal of a bad URL or header.
+  urlTransport(named.url, named.headers);
+  return httpTarget(named.url.trim(), { headers: headersIn(named.headers) });
+}
+
+function targetAt(place: Place): Target {
+  if (place.type === 'stdio') return stdioTarget({ ...place.spawn, hide: hiderFor(place.spawn, place.variables) });
+  if (place.type === 'sse') throw new Error('this command speaks stdio and Streamable HTTP, not HTTP+SSE');
+  return httpTarget(place.url, { headers: Object.fromEntries(place.headers) });
+}
+
+function namedBy({ flags, commandLine }: Invocation): SpawnOptions | { url: string; headers: string[] } {
   if (flags.server) throw new UsageError('--server needs --config');
   const { url: urls = [], header: headers = [] } = flags as Record<string, string[] | undefined>;
   const [url] = urls;
   if (urls.length + (commandLine ? 1 : 0) > 1) {
     throw new UsageError('more than one server was named; give one --url, or -- COMMAND [ARGS…]');
   }
-  if (url !== undefined) return urlTransport(url, headers);
+  if (url !== undefined) return { url, headers };
   if (headers.length > 0) throw new UsageError('--header needs --url');
   const [command, ...args] = commandLine ?? [];
   if (!command)
@@ -39,7 +64,7 @@ export async function transportFor(invocation: Invocation, onStderr: (text: stri
       'no server was named; give --url URL or --config FILE, or end the line with -- COMMAND [ARGS…]',
     );
   // Typed at the user's own shell, it gets the environment that it would get there.
-  return spawnServer({ command, args, env: process.env, onStderr, graceMs: 1000 });
+  return { command, args, env: process.env };
 }
 
 /** Connects to the target, does the work, and closes, however the work ends. */

@@ -14,6 +14,7 @@ import { httpTransport } from '../http/client/transport.ts';
 import { messageOf } from '../jsonrpc/errors.ts';
 import type { MaybePromise } from '../jsonrpc/platform.ts';
 import { spawnDiscreetly } from './discreet.ts';
+import type { SpawnOptions } from './spawn.ts';
 
 /** How a config file is read, and its servers reached. */
 export interface ConfigOptions {
@@ -33,58 +34,75 @@ export async function readConfig(
   file: string | URL,
   options: ConfigOptions = {},
 ): Promise<Record<string, ServerEntry>> {
+  const servers = await readServers(file, options, (place) => transportOf(place, options));
+  return Object.fromEntries(servers.map(([name, policy, transport]) => [name, { ...policy, transport }]));
+}
+
+/** Where a server is, with its paths resolved, and the variables that went into that. */
+export type Place =
+  | { type: 'http' | 'sse'; url: string; headers: [string, string][] }
+  | { type: 'stdio'; spawn: SpawnOptions; variables: ReadonlyMap<string, string> };
+
+/** Each server's name and policy, and a function that makes of its place whatever `reach` does. */
+export async function readServers<T>(
+  file: string | URL,
+  options: ConfigOptions,
+  reach: (place: Place) => MaybePromise<T>,
+): Promise<[string, Configured['policy'], () => Promise<T>][]> {
   const path = typeof file === 'string' ? file : fileURLToPath(file);
   const folder = dirname(resolve(path));
   const blame = (where: string) => (error: unknown) => Promise.reject(new Error(`${where}: ${messageOf(error)}`));
   const servers = await textIn(path).then(parseConfig).catch(blame(path));
-  return Object.fromEntries(
-    Array.from(servers, ([name, server]) => {
-      const transport = () => transportOf(name, server, folder, options).catch(blame(`${path}: server "${name}"`));
-      return [name, { ...server.policy, transport }];
-    }),
-  );
+  return Array.from(servers, ([name, server]) => [
+    name,
+    server.policy,
+    () => placeOf(name, server, folder, options).then(reach).catch(blame(`${path}: server "${name}"`)),
+  ]);
 }
 
-async function transportOf(
+async function transportOf(place: Place, { fetchFor }: ConfigOptions): Promise<Transport> {
+  if (place.type === 'stdio') return spawnDiscreetly(place.spawn, place.variables);
+  const { type, url, headers } = place;
+  const reach = type === 'sse' ? sseTransport : httpTransport;
+  // The transport's own refusal of a bad URL does not quote it, and one from `fetchFor` might.
+  const plain = reach(url, { headers });
+  const fetch = await fetchFor?.(url);
+  return fetch ? reach(url, { headers, fetch }) : plain;
+}
+
+async function placeOf(
   name: string,
   server: Configured,
   folder: string,
-  { env = process.env, onStderr, fetchFor }: ConfigOptions,
-): Promise<Transport> {
-  const used = new Map<string, string>();
+  { env = process.env, onStderr }: ConfigOptions,
+): Promise<Place> {
+  const variables = new Map<string, string>();
   const address = server.address({
     predefined: predefinedFor(folder),
     env(variable) {
       const value = Object.hasOwn(env, variable) ? env[variable] : undefined;
-      if (value !== undefined) used.set(variable, value);
+      if (value !== undefined) variables.set(variable, value);
       return value;
     },
   });
   if (address.type !== 'stdio') {
-    const { type, url } = address;
     const headers = Object.entries(address.headers).filter((pair): pair is [string, string] => pair[1] !== undefined);
-    const reach = type === 'sse' ? sseTransport : httpTransport;
-    // The transport's own refusal of a bad URL does not quote it, and one from `fetchFor` might.
-    const plain = reach(url, { headers });
-    const fetch = await fetchFor?.(url);
-    return fetch ? reach(url, { headers, fetch }) : plain;
+    return { ...address, headers };
   }
 
   const locate = (path: string) => resolve(folder, path.replace(/^~(?=$|[/\\])/, homedir));
   const { command, args, cwd = '.', envFile } = address;
   const saved = envFile === undefined ? '' : await textIn(locate(envFile)).catch(blameEnvFile);
-  return spawnDiscreetly(
-    {
-      name,
-      // A bare name is looked up in PATH, and a path that is not beside the file in `cwd`.
-      command: /[/\\]/.test(command) && existsSync(locate(command)) ? locate(command) : command,
-      args,
-      cwd: locate(cwd),
-      env: { ...(saved && (util.parseEnv(saved) as Record<string, string>)), ...address.env },
-      onStderr: onStderr && ((text) => onStderr(text, name)),
-    },
-    used,
-  );
+  const spawn: SpawnOptions = {
+    name,
+    // A bare name is looked up in PATH, and a path that is not beside the file in `cwd`.
+    command: /[/\\]/.test(command) && existsSync(locate(command)) ? locate(command) : command,
+    args,
+    cwd: locate(cwd),
+    env: { ...(saved && (util.parseEnv(saved) as Record<string, string>)), ...address.env },
+    onStderr: onStderr && ((text) => onStderr(text, name)),
+  };
+  return { type: 'stdio', spawn, variables };
 }
 
 const blameEnvFile = (error: unknown) => Promise.reject(new Error(`"envFile": ${messageOf(error)}`));

@@ -48,7 +48,8 @@ export function spawnDiscreetly(options: SpawnOptions, variables: ReadonlyMap<st
   };
 }
 
-function hiderFor({ command, args = [], env }: SpawnOptions, variables: ReadonlyMap<string, string>) {
+/** Makes a function that takes the secrets of a server out of a text. */
+export function hiderFor({ command, args = [], env }: SpawnOptions, variables: ReadonlyMap<string, string>) {
   const labels = new Map<string, string>();
   const add = (value = '', label = '***') => {
     for (const line of value.split('\n')) if (line.trim().length >= SHORTEST_SECRET) labels.set(line.trim(), label);

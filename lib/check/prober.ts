@@ -1,0 +1,249 @@
+// The prober: a client that can send anything. It only makes traffic, and tells the judge what happened; it has no
+// opinion of its own. The probes that use it are in probes/.
+import { METHOD_NOT_FOUND } from '../jsonrpc/errors.ts';
+import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
+import type { Signal, Timers } from '../jsonrpc/platform.ts';
+import { META_CAPABILITIES, META_CLIENT, META_VERSION, type Revision } from '../protocol/revisions.ts';
+import { member } from './difference.ts';
+import { membersOf, parse } from './exchanges.ts';
+import { Judge, type Verdicts } from './judge.ts';
+import type { TranscriptEvent } from './transcript.ts';
+import type { Sending, Target, Wire, WireEvent } from './wire.ts';
+
+/** How a live server is checked. */
+export interface ProbeOptions {
+  /** `globalThis` will do. */
+  timers: Timers;
+  /** How long to wait for the answer to a legal request. Default: 60,000. */
+  timeoutMs?: number;
+  /** The least wait for what may never come, once a later request has its answer. Default: 1,000. */
+  quietMs?: number;
+  /** Which of the server's tools may be called: all, or those named. Default: none. */
+  callTools?: boolean | readonly string[];
+  /** Gets every event. Lines are counted from 2 on each connection, as in a transcript of it. */
+  onEvent?: (event: TranscriptEvent) => void;
+  signal?: Signal;
+}
+
+/** Some traffic to try on each revision that a server claims. It is given an open connection. */
+export type Probe = (prober: Prober) => Promise<void>;
+
+/** Something that was sent, and what has come of it. */
+export interface Sent {
+  /** The response, as it came. */
+  answer?: JsonObject;
+  /** Its result, if that is an object. */
+  result?: JsonObject;
+  /** HTTP only: the id of its exchange, the event that began the response, and whether that has ended. */
+  exchange?: number;
+  response?: WireEvent;
+  closed?: boolean;
+}
+
+const CLIENT = { name: 'baremcp-check', version: '1' };
+
+/** Probes a server on one revision, over one connection at a time. */
+export class Prober {
+  readonly target: Target;
+  readonly revision: Revision;
+  readonly options: ProbeOptions;
+  /** The result of `initialize` or `server/discover`. */
+  greeting: JsonObject = {};
+  /** What the server has listed, by the member that holds it: `tools`, `resourceTemplates` and so on. */
+  readonly listed: Record<string, JsonObject[] | undefined> = {};
+  /** What could not be tried, and why. */
+  readonly notes = new Set<string>();
+  /** How the connection ended, if it has. */
+  gone?: string;
+  /** The first text from the server that was not JSON, and the last HTTP status: clues to what else it may be. */
+  readonly clues: { noise?: string; status?: number } = {};
+  /** How many errors with no id have come. */
+  anonymous = 0;
+  readonly #verdicts: Verdicts;
+  readonly #waiters = new Set<() => void>();
+  readonly #byId = new Map<string, Sent>();
+  readonly #byExchange = new Map<number, Sent>();
+  #wire?: Wire;
+  #judge?: Judge;
+  #held?: TranscriptEvent[];
+  #line = 1;
+  #lastId = 100;
+  #slowestMs = 0;
+
+  constructor(target: Target, revision: Revision, verdicts: Verdicts, options: ProbeOptions) {
+    [this.target, this.revision, this.#verdicts, this.options] = [target, revision, verdicts, options];
+  }
+
+  get timeoutMs(): number {
+    return this.options.timeoutMs ?? 60_000;
+  }
+
+  /** How long silence must last to count. It grows with the slowest answer, so a slow server is given longer. */
+  get quietMs(): number {
+    return Math.min(this.timeoutMs, Math.max(this.options.quietMs ?? 1000, 5 * this.#slowestMs));
+  }
+
+  get wire(): Wire | undefined {
+    return this.#wire;
+  }
+
+  /** What the server has declared at a path in its capabilities. */
+  offers(...path: string[]): boolean {
+    return !!path.reduce(member, this.greeting.capabilities);
+  }
+
+  /** Starts a new connection, with a judge of its own, and sends nothing. */
+  async dial(): Promise<void> {
+    await this.close();
+    if (this.options.signal?.aborted) throw this.options.signal.reason;
+    const judge = (this.#judge = new Judge({ transcript: 1 }, ['server'], this.#verdicts));
+    [this.gone, this.#line] = [undefined, 1];
+    this.#byId.clear();
+    this.#byExchange.clear();
+    this.#wire = await this.target.dial((event) => judge === this.#judge && this.#hear(event));
+  }
+
+  /** Starts a new connection and greets the server. Resolves to whether it speaks this revision. */
+  async open(capabilities: JsonObject = {}): Promise<boolean> {
+    await this.dial();
+    const { name, handshake } = this.revision;
+    const greeting = this.send(handshake ? this.initialize(name, capabilities) : this.message('server/discover'));
+    // Not timed, since it includes the start of the process.
+    await this.awaitAll([greeting], this.timeoutMs);
+    this.greeting = greeting.result ?? {};
+    const { protocolVersion, supportedVersions } = this.greeting;
+    if (!handshake) return Array.isArray(supportedVersions) && supportedVersions.includes(name);
+    if (protocolVersion === name) await this.notify('notifications/initialized');
+    return protocolVersion === name;
+  }
+
+  async close(): Promise<void> {
+    const wire = this.#wire;
+    this.#wire = undefined;
+    await wire?.close();
+    [this.gone, this.#judge] = [this.gone ?? 'was closed', undefined];
+  }
+
+  /** An `initialize` that asks for a version. */
+  initialize(protocolVersion: string, capabilities: JsonObject = {}): JsonObject {
+    const params = { protocolVersion, capabilities, clientInfo: CLIENT };
+    return { jsonrpc: '2.0', id: ++this.#lastId, method: 'initialize', params };
+  }
+
+  /** A request with a new id, and the `_meta` that the revision calls for beneath any that is given. */
+  message(method: string, params?: JsonObject): JsonObject {
+    const meta = { [META_VERSION]: this.revision.name, [META_CAPABILITIES]: {}, [META_CLIENT]: CLIENT };
+    const whole = this.revision.handshake ? params : { ...params, _meta: { ...meta, ...(params?._meta as object) } };
+    return { jsonrpc: '2.0', id: ++this.#lastId, method, params: whole };
+  }
+
+  /** A request that every server must answer, and that costs it nothing. */
+  fence(): JsonObject {
+    return this.message(this.revision.handshake ? 'ping' : 'server/discover');
+  }
+
+  /** Sends a text as it is, or anything else as JSON, and does not wait. A batch is answered when any of it is. */
+  send(what: unknown, sending?: Sending): Sent {
+    const sent: Sent = {};
+    const text = what === undefined || typeof what === 'string' ? what : JSON.stringify(what);
+    for (const one of membersOf(parse(text ?? ''))) {
+      const id = member(one, 'id') ?? undefined;
+      if (id !== undefined) this.#byId.set(JSON.stringify(id), sent);
+    }
+    sent.exchange = this.gone ? undefined : this.#wire?.send(text, sending);
+    if (sent.exchange !== undefined) this.#byExchange.set(sent.exchange, sent);
+    return sent;
+  }
+
+  /** Sends what must be answered, and waits for that. */
+  async ask(what: unknown, sending?: Sending): Promise<Sent> {
+    const started = Date.now();
+    const sent = this.send(what, sending);
+    if (await this.awaitAll([sent], this.timeoutMs)) this.#slowestMs = Math.max(this.#slowestMs, Date.now() - started);
+    return sent;
+  }
+
+  /** Resolves to the result, or to nothing after an error, silence or a crash. */
+  async request(method: string, params?: JsonObject, sending?: Sending): Promise<JsonObject | undefined> {
+    return (await this.ask(this.message(method, params), sending)).result;
+  }
+
+  /** Over HTTP it waits for the response, or what is sent next could overtake it. */
+  async notify(method: string, params?: JsonObject, sending?: Sending): Promise<void> {
+    const sent = this.send({ jsonrpc: '2.0', method, params }, sending);
+    if (sent.exchange !== undefined) await this.until(() => !!sent.response, this.timeoutMs);
+  }
+
+  /** Waits for answers, and tells the judge if they do not come. */
+  async awaitAll(all: readonly Sent[], ms: number): Promise<boolean> {
+    const came = await this.until(() => all.every(isSettled), ms);
+    if (!came) this.giveUp(ms);
+    return came;
+  }
+
+  /** Tells the judge that whatever is still owed has been awaited for long enough. */
+  giveUp(waited: number): void {
+    if (!this.gone) this.#hear({ from: 'client', waited });
+  }
+
+  /** Resolves to whether a condition came true before the time was up or the connection ended. */
+  async until(condition: () => boolean, ms: number): Promise<boolean> {
+    const { timers, signal } = this.options;
+    let [timer, look]: [unknown, () => void] = [undefined, () => {}];
+    await new Promise<void>((resolve) => {
+      look = () => (this.gone || signal?.aborted || condition() ? resolve() : undefined);
+      timer = timers.setTimeout(resolve, Math.min(ms, 2 ** 31 - 1));
+      this.#waiters.add(look);
+      signal?.addEventListener('abort', look);
+      look();
+    });
+    timers.clearTimeout(timer as never);
+    this.#waiters.delete(look);
+    signal?.removeEventListener('abort', look);
+    if (signal?.aborted) throw signal.reason;
+    return condition();
+  }
+
+  /** Keeps some traffic from the judge until it is over. If it resolves to false, the connection is judged no more. */
+  async tentatively(work: () => Promise<boolean>): Promise<boolean> {
+    const held: TranscriptEvent[] = (this.#held = []);
+    const isClear = await work().finally(() => (this.#held = undefined));
+    if (isClear) for (const event of held) this.#judge?.see(event);
+    else [this.#judge, this.gone] = [undefined, 'was set aside'];
+    return isClear;
+  }
+
+  #hear(heard: WireEvent): void {
+    const event = { ...heard, line: ++this.#line };
+    const { from, message, raw, http, end } = event;
+    this.options.onEvent?.(event);
+    if (this.#held && this.#held.length < 10_000) this.#held.push(event);
+    else if (!this.#held) this.#judge?.see(event);
+    this.gone ??= end;
+    if (from === 'server') {
+      const value = raw === undefined ? message : parse(raw);
+      const exchange = http && this.#byExchange.get(http.id);
+      if (value === undefined) this.clues.noise ??= raw;
+      this.clues.status = http?.status ?? this.clues.status;
+      if (exchange && http.status !== undefined) exchange.response = event;
+      if (exchange && http.closed) exchange.closed = true;
+      for (const one of membersOf(value)) if (isObject(one)) this.#take(one, exchange);
+    }
+    for (const look of this.#waiters) look();
+  }
+
+  #take(message: JsonObject, exchange: Sent | undefined): void {
+    const { id = null, method, result, error } = message;
+    if (method !== undefined) {
+      const reply = method === 'ping' ? { result: {} } : { error: { code: METHOD_NOT_FOUND, message: 'Not offered' } };
+      if (id !== null) this.#wire?.send(JSON.stringify({ jsonrpc: '2.0', id, ...reply }));
+      return;
+    }
+    if (id === null && error !== undefined) this.anonymous++;
+    const sent = id === null ? exchange : this.#byId.get(JSON.stringify(id));
+    if (sent && !sent.answer) [sent.answer, sent.result] = [message, isObject(result) ? result : undefined];
+  }
+}
+
+/** Whether nothing more is to be awaited of it. */
+export const isSettled = ({ answer, closed }: Sent): boolean => !!(answer ?? closed);

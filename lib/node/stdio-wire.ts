@@ -1,0 +1,91 @@
+// A wire to a subprocess: any text goes to its stdin, and each line of its stdout comes back as an event, JSON or not.
+import { parse } from '../check/exchanges.ts';
+import type { Target, WireEvent } from '../check/wire.ts';
+import { readLines } from './lines.ts';
+import { launch, stop } from './process.ts';
+import type { SpawnOptions } from './spawn.ts';
+
+/** How to start a server that is to be checked. */
+export interface StdioTargetOptions extends SpawnOptions {
+  /** A longer line ends the connection. Default: 32 MiB. */
+  maxMessageBytes?: number;
+  /** Takes secrets out of what is quoted from its stderr. */
+  hide?: (text: string) => string;
+}
+
+const STDERR_KEPT = 8192;
+const STDERR_QUOTED = 300;
+
+/** How long the pipes may stay open after an exit, or the process after its output ends. */
+const LINGER_MS = 100;
+
+/** A server that is started anew for each connection. */
+export function stdioTarget(options: StdioTargetOptions): Target {
+  const { graceMs = 2000, maxMessageBytes = 33_554_432, hide = (text) => text } = options;
+  const name = `server "${options.name ?? [options.command, ...(options.args ?? [])].join(' ')}"`;
+  return {
+    transport: 'stdio',
+    async dial(onEvent) {
+      const child = await launch(options, name).catch(({ message }: Error) => Promise.reject(new Error(hide(message))));
+      let [stderr, isOver] = ['', false];
+      let closing: Promise<void> | undefined;
+      let timer: NodeJS.Timeout | undefined;
+      let onOver = () => {};
+      const finish = (event: WireEvent) => {
+        clearTimeout(timer);
+        if (isOver) return;
+        isOver = true;
+        onEvent(event);
+        onOver();
+      };
+      const reportEnd = () => {
+        const { exitCode, signalCode } = child;
+        const exit = exitCode === null ? 'closed its output' : `exited with status ${exitCode}`;
+        const last = hide(stderr).trim().slice(-STDERR_QUOTED);
+        const end = `${signalCode ? `was killed by ${signalCode}` : exit}${last && `; its stderr ended: ${last}`}`;
+        finish({ from: 'server', end });
+      };
+      // `close` never comes while a grandchild holds the pipes.
+      const reportSoon = () => void setTimeout(() => setImmediate(reportEnd), LINGER_MS).unref();
+      child.on('close', reportEnd).on('exit', reportSoon);
+      // A broken pipe means an exit, which is reported with more to say.
+      child.stdin.on('error', () => {});
+      child.stderr.setEncoding('utf8').on('data', (text: string) => {
+        stderr = (stderr + text).slice(-STDERR_KEPT);
+        options.onStderr?.(text);
+      });
+      const onLine = (line: string) => isOver || onEvent({ from: 'server', ...contentOf(line) });
+      // The limit is ours, so it is our side that leaves.
+      const onTooLong = () =>
+        finish({ from: 'client', end: `left at a line longer than maxMessageBytes, ${maxMessageBytes}` });
+      readLines(child.stdout, { maxBytes: maxMessageBytes, onLine, onTooLong }, reportSoon);
+
+      async function close(): Promise<void> {
+        if (!isOver) {
+          onEvent({ from: 'client', end: 'closed its output' });
+          child.stdin.end();
+          timer = setTimeout(() => finish({ from: 'client', waited: graceMs }), graceMs);
+          await new Promise<void>((resolve) => (onOver = resolve));
+        }
+        await stop(child, Math.min(graceMs, 500));
+      }
+
+      return {
+        send(text, { wrong, madeUp } = {}) {
+          if (text === undefined || isOver || closing) return undefined;
+          // Parsing would round a huge id, and hide a CR or a byte order mark.
+          const content = JSON.stringify(parse(text)) === text ? contentOf(text) : { raw: text };
+          onEvent({ from: 'client', ...content, ...(wrong && { wrong }), ...(madeUp && { madeUp }) });
+          child.stdin.write(`${text}\n`);
+          return undefined;
+        },
+        close: () => (closing ??= close()),
+      };
+    },
+  };
+}
+
+function contentOf(line: string): Pick<WireEvent, 'message' | 'raw'> {
+  const message = parse(line);
+  return message === undefined || /"id"\s*:\s*-?\d{16}/.test(line) ? { raw: line } : { message };
+}
