@@ -56,7 +56,10 @@ export async function readServers<T>(
   return Array.from(servers, ([name, server]) => [
     name,
     server.policy,
-    () => placeOf(name, server, folder, options).then(reach).catch(blame(`${path}: server "${name}"`)),
+    () =>
+      placeOf(name, server, folder, options)
+        .then(reach)
+        .catch(blame(`${path}: server "${name}"`)),
   ]);
 }
 
