@@ -245,5 +245,6 @@ export class Prober {
   }
 }
 
-/** Whether nothing more is to be awaited of it. */
-export const isSettled = ({ answer, closed }: Sent): boolean => !!(answer ?? closed);
+/** Whether nothing more is to be awaited of it. On HTTP+SSE, an answer follows a 202 on another stream. */
+export const isSettled = ({ answer, closed, response }: Sent): boolean =>
+  !!answer || (!!closed && response?.http?.status !== 202);

@@ -45,7 +45,6 @@ export async function targetFor(invocation: Invocation, onStderr?: (text: string
 
 function targetAt(place: Place): Target {
   if (place.type === 'stdio') return stdioTarget({ ...place.spawn, hide: hiderFor(place.spawn, place.variables) });
-  if (place.type === 'sse') throw new Error('this command speaks stdio and Streamable HTTP, not HTTP+SSE');
   return httpTarget(place.url, { headers: Object.fromEntries(place.headers) });
 }
 
