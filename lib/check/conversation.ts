@@ -1,6 +1,6 @@
 // What an observer knows of a conversation so far: the handshake, the revision of each message, and which messages
 // await an answer. It judges nothing, and takes whatever a peer may send.
-import type { ErrorObject } from '../jsonrpc/errors.ts';
+import { type ErrorObject, PARSE_ERROR } from '../jsonrpc/errors.ts';
 import { classify, isObject, type JsonObject, type Message } from '../jsonrpc/messages.ts';
 import {
   HEADER_MISMATCH,
@@ -11,8 +11,8 @@ import {
   revisionNamed,
   UNSUPPORTED_VERSION,
 } from '../protocol/revisions.ts';
-import { member } from './difference.ts';
-import { isBatch, membersOf, parse } from './exchanges.ts';
+import { isTooDeep, member } from './difference.ts';
+import { isBatch, membersOf } from './exchanges.ts';
 import { Recent } from './rule.ts';
 import type { Header, Side, TranscriptEvent } from './transcript.ts';
 
@@ -71,7 +71,8 @@ export class Conversation {
   readonly exchanges = new Recent<number, HttpExchange>(20_000);
   /** How each side has gone, if it has. */
   readonly ended: Partial<Record<Side, string>> = {};
-  #discovered?: JsonObject;
+  /** The latest result of `server/discover`. */
+  discovered?: JsonObject;
   readonly #open = { client: new Recent<string, Asked>(), server: new Recent<string, Asked>() };
   /** The invalid messages among those, which an error with no id may answer. */
   readonly #invalid = { client: new Recent<string, Asked>(100), server: new Recent<string, Asked>(100) };
@@ -84,8 +85,15 @@ export class Conversation {
 
   /** What the server has declared for a revision, if that has been seen. */
   serverCapabilities(revision: Revision | undefined): JsonObject | undefined {
-    const declared = revision?.handshake === false ? this.#discovered : this.handshake.result?.result?.capabilities;
+    const declared =
+      revision?.handshake === false ? this.discovered?.capabilities : this.handshake.result?.result?.capabilities;
     return isObject(declared) ? declared : undefined;
+  }
+
+  /** Whether the server has listed its revisions, and none of them has a handshake. */
+  get isStatelessOnly(): boolean {
+    const listed = this.discovered?.supportedVersions;
+    return Array.isArray(listed) && !listed.some((name) => revisionNamed(name)?.handshake);
   }
 
   /** What one side has sent that has no answer yet, oldest first. */
@@ -108,7 +116,7 @@ export class Conversation {
   /** Takes note of an event, and returns its messages. Pass each to `note` once it is judged. */
   read(event: TranscriptEvent): Seen[] {
     const { from, raw, message, http, end } = event;
-    const whole = raw === undefined ? message : parse(raw);
+    const whole = raw === undefined ? message : parseAnyDepth(raw);
     const isEmpty = raw === undefined ? message === undefined : raw.trim() === '';
     const all = isEmpty
       ? []
@@ -122,8 +130,14 @@ export class Conversation {
 
   note(seen: Seen): void {
     const { from, kind, meant, method, request, result, event } = seen;
-    if (request) this.#close(request);
-    else if (kind === 'request' || (kind === 'invalid' && (meant ?? 'request') === 'request')) {
+    if (request) {
+      // One error with no id refuses a whole batch.
+      const isWhole = request.batch && !seen.batch && (seen.id ?? null) === null;
+      const refused = isWhole
+        ? (event.http && this.exchanges.get(event.http.id)?.sent) || [...this.#invalid[request.from].values()]
+        : [];
+      for (const one of [request, ...refused]) if (one.event === request.event) this.#close(one);
+    } else if (kind === 'request' || (kind === 'invalid' && (meant ?? 'request') === 'request')) {
       const isNamed = seen.id !== undefined && seen.id !== null;
       const key = isNamed
         ? keyOf(seen.id, seen.revision?.handshake === false ? event : undefined)
@@ -143,7 +157,7 @@ export class Conversation {
       this.handshake.result = seen;
       this.agreed = seen.revision;
     } else if (request?.method === 'server/discover' && isObject(result?.capabilities)) {
-      this.#discovered = result.capabilities;
+      this.discovered = result;
     }
   }
 
@@ -156,7 +170,8 @@ export class Conversation {
 
   #see(event: TranscriptEvent, value: unknown, batch: unknown[] | undefined): Seen {
     const { from } = event;
-    const message = classify(value);
+    // An integer past 2^53 is a legal id, though our own peers refuse it.
+    const message = classify(isObject(value) && Number.isInteger(value.id) ? { ...value, id: 0 } : value);
     const [params, method] = [member(value, 'params'), member(value, 'method')];
     const seen: Seen = {
       event,
@@ -190,7 +205,11 @@ export class Conversation {
     const { from, params, request, result, event } = seen;
     const handshakeNamed = (name: unknown) => (revisionNamed(name)?.handshake ? revisionNamed(name) : undefined);
     if (request && request === this.handshake.request) return handshakeNamed(result?.protocolVersion);
-    if (request) return request.revision;
+    if (request) {
+      // A server of both eras may take a request that names no revision for one that skipped the handshake.
+      const isBare = request.revision?.handshake === false && request.kind === 'request' && !namesVersion(request);
+      return isBare && !this.isStatelessOnly ? undefined : request.revision;
+    }
     if (this.startsSession(seen)) return handshakeNamed(params.protocolVersion);
     const claimed = from === 'client' ? (claimIn(params) ?? event.http?.headers?.['mcp-protocol-version']) : undefined;
     if (
@@ -211,13 +230,15 @@ export class Conversation {
     return side === 'server' && revision?.handshake === false && !this.knowsStateless ? undefined : revision;
   }
 
-  /** An error with no id answers what came in its HTTP request, or else the oldest invalid message. */
-  #answeredBy({ from, id, event }: Seen): Asked | undefined {
+  /** An error with no id answers what came in its HTTP request, or else the oldest invalid message that it suits. */
+  #answeredBy({ from, id, event, error }: Seen): Asked | undefined {
     const asker = otherSide(from);
     if (id !== undefined && id !== null) return this.find(asker, id, event);
     if (event.http && from === 'server') return this.exchanges.get(event.http.id)?.sent[0];
+    const all = [...this.#invalid[asker].values()];
+    const awaited = all.filter(({ overdue }) => !overdue);
     return (
-      [...this.#invalid[asker].values()].find(({ overdue }) => !overdue) ?? this.#invalid[asker].values().next().value
+      awaited.find(({ value }) => (value === undefined) === (error?.code === PARSE_ERROR)) ?? awaited[0] ?? all.at(-1)
     );
   }
 
@@ -236,5 +257,27 @@ export class Conversation {
 }
 
 const claimIn = (params: JsonObject): unknown => member(params._meta, META_VERSION);
+
+/** Whether a request says which revision it speaks, in `_meta` or in a header. */
+export const namesVersion = ({ params, event }: Seen): boolean =>
+  (claimIn(params) ?? event.http?.headers?.['mcp-protocol-version']) !== undefined;
+
+/** Deep nesting is no fault, so what lies too deep to walk is left out, and the rest is judged. */
+function parseAnyDepth(text: string): unknown {
+  try {
+    const value: unknown = JSON.parse(text.trim());
+    return isTooDeep(value) ? pruned(value, 255) : value;
+  } catch {
+    return undefined;
+  }
+}
+
+function pruned(value: unknown, levels: number): unknown {
+  if (Array.isArray(value)) return levels === 0 ? [] : value.map((item) => pruned(item, levels - 1));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(levels === 0 ? {} : value).map(([key, item]) => [key, pruned(item, levels - 1)]),
+  );
+}
 
 const keyOf = (id: unknown, event?: TranscriptEvent): string => `${JSON.stringify(id)} ${event?.http?.id ?? ''}`;

@@ -79,7 +79,9 @@ export class Judge {
   #apply(side: Side, revision: Revision | undefined, events: TranscriptEvent[], check: (watcher: Watcher) => Outcome) {
     if (!this.#sides.includes(side)) return;
     for (const [rule, watcher] of this.#watchers) {
-      const holds = revision ? rule.revisions.includes(revision.name) : rule.revisions.length === ALL.length;
+      const holds = revision
+        ? rule.revisions.includes(revision.name)
+        : rule.early || rule.revisions.length === ALL.length;
       const outcome = holds && (rule.role === side || rule.role === 'both') ? check(watcher) : undefined;
       const verdict = outcome === undefined ? undefined : this.verdicts.get(rule.id);
       if (!verdict || outcome === undefined) continue;

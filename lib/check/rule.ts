@@ -37,6 +37,8 @@ export interface Watcher {
 }
 
 export interface Rule extends RuleInfo, Watcher {
+  /** Whether it is also called while the revision is unknown, as a rule of every revision is. */
+  early?: boolean;
   /** For a rule that must remember: makes its checks anew for each session. What they keep must be bounded. */
   stateful?(): Watcher;
 }
@@ -76,7 +78,8 @@ export class Recent<K, V> extends Map<K, V> {
 
   override set(key: K, value: V): this {
     // Half at a time, since finding the first key of a map means stepping over those deleted before it.
-    if (this.size >= this.#max) for (const old of [...this.keys()].slice(0, this.#max / 2)) this.delete(old);
+    if (this.size >= this.#max && !this.has(key))
+      for (const old of [...this.keys()].slice(0, this.#max / 2)) this.delete(old);
     return super.set(key, value);
   }
 }
