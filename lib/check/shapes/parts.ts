@@ -1,0 +1,113 @@
+// The things that messages carry: content, the entries of each list, and what the two sides say of themselves.
+import {
+  among,
+  anyObject,
+  anything,
+  boolean,
+  both,
+  type Era,
+  either,
+  fraction,
+  list,
+  type Members,
+  number,
+  object,
+  optional,
+  record,
+  string,
+  strings,
+  tagged,
+} from './notation.ts';
+
+export function partsOf({ since, until }: Era) {
+  const meta = since('2025-06-18', { '_meta?': anyObject });
+  const named = { name: string, 'title?': since('2025-06-18', string) };
+  const icon = object({ src: string, 'mimeType?': string, 'sizes?': strings, 'theme?': among('light', 'dark') });
+  const icons = since('2025-11-25', { 'icons?': list(icon) });
+  const entry = { ...named, ...icons, ...meta, 'description?': string };
+
+  const role = among('user', 'assistant');
+  const annotations = object({
+    'audience?': list(role),
+    'priority?': fraction,
+    'lastModified?': since('2025-06-18', string),
+  });
+  const annotated = (members: Members) => object({ ...members, ...meta, 'annotations?': annotations });
+  const resource = annotated({ ...entry, uri: string, 'mimeType?': string, 'size?': number });
+  const contents = both(
+    object({ uri: string, 'mimeType?': string, ...meta }),
+    either(object({ text: string }), object({ blob: string })),
+  );
+  const encoded = annotated({ data: string, mimeType: string });
+  const media = { text: annotated({ text: string }), image: encoded, audio: since('2025-03-26', encoded) };
+  const block = tagged('type', {
+    ...media,
+    resource: annotated({ resource: contents }),
+    resource_link: since('2025-06-18', resource),
+  });
+
+  const toolSchema = object({
+    type: among('object'),
+    '$schema?': since('2025-11-25', string),
+    ...until('2025-11-25', { 'properties?': record(anyObject), 'required?': strings }),
+  });
+  const hints = optional(boolean, 'readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint');
+  const execution = object({ 'taskSupport?': among('forbidden', 'optional', 'required') });
+
+  const objects = (...names: string[]) => object(optional(anyObject, ...names));
+  const changing = object({ 'listChanged?': boolean });
+  const open = { 'experimental?': record(anyObject), 'extensions?': since('2026-07-28', record(anyObject)) };
+  const tasks = (requests: Members) =>
+    until(
+      '2025-11-25',
+      since('2025-11-25', object({ ...optional(anyObject, 'list', 'cancel'), 'requests?': object(requests) })),
+    );
+
+  return {
+    meta,
+    named,
+    role,
+    media,
+    block,
+    contents,
+    resource,
+    template: annotated({ ...entry, uriTemplate: string, 'mimeType?': string }),
+    prompt: object({
+      ...entry,
+      'arguments?': list(object({ ...named, 'description?': string, 'required?': boolean })),
+    }),
+    tool: object({
+      ...entry,
+      inputSchema: toolSchema,
+      'outputSchema?': since('2026-07-28', object({ '$schema?': string })) ?? since('2025-06-18', toolSchema),
+      'annotations?': since('2025-03-26', object({ 'title?': string, ...hints })),
+      'execution?': until('2025-11-25', since('2025-11-25', execution)),
+    }),
+    toolResult: {
+      content: list(block),
+      'structuredContent?': since('2026-07-28', anything) ?? since('2025-06-18', anyObject),
+      'isError?': boolean,
+    },
+    implementation: object({
+      ...named,
+      ...icons,
+      version: string,
+      ...since('2025-11-25', optional(string, 'description', 'websiteUrl')),
+    }),
+    clientCapabilities: object({
+      ...open,
+      'roots?': until('2025-11-25', changing) ?? anyObject,
+      'sampling?': since('2025-11-25', objects('context', 'tools')) ?? anyObject,
+      'elicitation?': since('2025-11-25', objects('form', 'url')) ?? since('2025-06-18', anyObject),
+      'tasks?': tasks({ 'sampling?': objects('createMessage'), 'elicitation?': objects('create') }),
+    }),
+    serverCapabilities: object({
+      ...open,
+      ...optional(changing, 'tools', 'prompts'),
+      'resources?': object(optional(boolean, 'listChanged', 'subscribe')),
+      'logging?': anyObject,
+      'completions?': since('2025-03-26', anyObject),
+      'tasks?': tasks({ 'tools?': objects('call') }),
+    }),
+  };
+}
