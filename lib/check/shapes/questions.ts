@@ -77,7 +77,7 @@ export function questionsOf(era: Era, { meta, role, media, tool, toolResult }: R
   };
 }
 
-function formField({ since }: Era) {
+function formField({ since, until }: Era) {
   const field = (fallback: Members[string], members: Members) =>
     object({ ...optional(string, 'title', 'description'), 'default?': since('2025-11-25', fallback), ...members });
   const titled = list(object({ const: string, title: string }));
@@ -87,7 +87,8 @@ function formField({ since }: Era) {
   return tagged('type', {
     string: either(
       field(string, { ...optional(number, 'minLength', 'maxLength'), 'format?': format }),
-      field(string, { enum: strings, 'enumNames?': since('2025-11-25', true) ?? strings }),
+      // From 2025-11-25 one kind of enum does not name `enumNames`, so it may hold anything.
+      field(string, { enum: strings, 'enumNames?': until('2025-06-18', strings) }),
       since('2025-11-25', field(string, { oneOf: titled })),
     ),
     number: numeric,
