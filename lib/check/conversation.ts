@@ -69,6 +69,8 @@ export class Conversation {
   /** Whether the server has shown that it knows the era with no handshake. Until then, it owes that era nothing. */
   knowsStateless: boolean;
   readonly exchanges = new Recent<number, HttpExchange>(20_000);
+  /** Whether the transport is HTTP+SSE, where one stream carries all that the server says. */
+  isSse = false;
   /** How each side has gone, if it has. */
   readonly ended: Partial<Record<Side, string>> = {};
   /** The latest result of `server/discover`. */
@@ -122,6 +124,7 @@ export class Conversation {
       ? []
       : membersOf(whole).map((value) => this.#see(event, value, isBatch(whole) ? whole : undefined));
     if (end !== undefined) this.ended[from] = end;
+    this.isSse ||= http?.sse?.event === 'endpoint';
     if (http?.method) this.exchanges.set(http.id, { request: event, sent: all });
     const exchange = http?.status === undefined ? undefined : this.exchanges.get(http.id);
     if (exchange) exchange.response = event;
@@ -234,7 +237,7 @@ export class Conversation {
   #answeredBy({ from, id, event, error }: Seen): Asked | undefined {
     const asker = otherSide(from);
     if (id !== undefined && id !== null) return this.find(asker, id, event);
-    if (event.http && from === 'server') return this.exchanges.get(event.http.id)?.sent[0];
+    if (event.http && from === 'server' && !this.isSse) return this.exchanges.get(event.http.id)?.sent[0];
     const all = [...this.#invalid[asker].values()];
     const awaited = all.filter(({ overdue }) => !overdue);
     return (

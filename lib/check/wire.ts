@@ -29,6 +29,8 @@ export interface Wire {
 /** A server that can be connected to any number of times. */
 export interface Target {
   transport: 'stdio' | 'http';
+  /** HTTP only: whether it is reached on loopback. */
+  isLocal?: boolean;
   /** `onEvent` gets both sides' events in the order seen, with credentials redacted. Rejects if it cannot start. */
   dial(onEvent: (event: WireEvent) => void): MaybePromise<Wire>;
 }
