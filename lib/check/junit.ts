@@ -1,0 +1,38 @@
+// A report as JUnit XML, for a CI server: a test case for each rule.
+import type { Finding } from './judge.ts';
+import type { Report, RuleReport } from './report.ts';
+
+/** A rule that was not tried is skipped, and one that only warns passes with its findings as output. */
+export function formatJunit({ rules, counts, failure }: Report): string {
+  const cases = rules.map((one) => `<testcase classname="${one.rule.level}" name="${xml(one.rule.id)}">${bodyOf(one)}</testcase>`);
+  if (failure) cases.push(`<testcase classname="baremcp" name="check"><error message="${xml(failure)}"/></testcase>`);
+  const totals = `tests="${cases.length}" failures="${counts.failed}" errors="${failure ? 1 : 0}" skipped="${counts.untried}"`;
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuite name="baremcp check" ${totals}>`,
+    ...cases.map((one) => `  ${one}`),
+    '</testsuite>',
+  ].join('\n');
+}
+
+function bodyOf({ status, rule, findings }: RuleReport): string {
+  const details = findings.flatMap(linesOf).map(xml).join('\n');
+  return {
+    failed: `<failure message="${xml(rule.says)}">${details}</failure>`,
+    warned: `<system-out>${xml(rule.says)}\n${details}</system-out>`,
+    untried: '<skipped message="It did not apply, or could not be tried"/>',
+    kept: '',
+  }[status];
+}
+
+const linesOf = ({ side, revision, found, lines, link }: Finding): string[] => [
+  `${side}${revision ? ` on ${revision}` : ''}: ${found}`,
+  ...lines.map(({ line, from, text }) => `  line ${line}, ${from}: ${text}`),
+  `  ${link}`,
+];
+
+/** XML has no way to write most controls or half a surrogate pair, so those are spelt as in JavaScript. */
+const xml = (text: string): string =>
+  text
+    .replace(/[\p{Cc}\p{Cf}\p{Cs}\u2028\u2029\ufffe\uffff]/gu, (one) => `\\u{${one.codePointAt(0)?.toString(16)}}`)
+    .replace(/[<>&"]/g, (one) => `&#${one.charCodeAt(0)};`);

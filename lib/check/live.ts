@@ -1,0 +1,71 @@
+// Checking a live server: finding the revisions that it claims, and running every probe on each.
+import { NEWEST, NEWEST_HANDSHAKE, REVISIONS, type Revision, type RevisionName } from '../protocol/revisions.ts';
+import { noVerdicts } from './judge.ts';
+import { isSettled, type ProbeOptions, Prober } from './prober.ts';
+import { PROBES } from './probes/index.ts';
+import { type Report, reportOf } from './report.ts';
+import type { Target } from './wire.ts';
+
+/** How a live server is checked. */
+export interface CheckOptions extends ProbeOptions {
+  /** Check only this one. Default: each that the server claims. */
+  revision?: RevisionName;
+  /** Whether a broken SHOULD fails the check too. */
+  strict?: boolean;
+}
+
+/** Judges a live server. Rejects only if it cannot be started, or the signal aborts. */
+export async function checkServer(target: Target, options: CheckOptions): Promise<Report> {
+  const verdicts = noVerdicts();
+  const revisions: RevisionName[] = [];
+  const notes = new Set<string>();
+  let failure: string | undefined;
+  let hasSpoken = false;
+
+  async function withProber(revision: Revision, work: (prober: Prober) => Promise<unknown>, into = verdicts) {
+    const prober = new Prober(target, revision, into, options);
+    await work(prober).finally(() => prober.close());
+    for (const note of prober.notes) notes.add(note);
+  }
+
+  let candidates = REVISIONS.filter(({ name }) => name === (options.revision ?? name));
+  // A server owes nothing to an era that it does not know, so its reaction here is not judged.
+  const scout = async (prober: Prober) => {
+    await prober.dial();
+    const discover = prober.send(prober.message('server/discover'));
+    const initialize = prober.send(prober.initialize(NEWEST_HANDSHAKE.name));
+    const isOver = () => isSettled(discover) && isSettled(initialize);
+    await prober.until(() => isOver() || !!(discover.answer ?? initialize.answer), prober.timeoutMs);
+    hasSpoken = !!(discover.answer ?? initialize.answer);
+    if (hasSpoken) await prober.until(isOver, prober.quietMs);
+    if (!hasSpoken && !prober.gone && !isOver()) [candidates, failure] = [[], whyMute(prober)];
+    else if (!discover.result) candidates = candidates.filter(({ handshake }) => handshake);
+    else if (!initialize.answer) candidates = candidates.filter(({ handshake }) => !handshake);
+  };
+  if (!options.revision) await withProber(NEWEST, scout, noVerdicts());
+
+  for (const revision of candidates) {
+    if (failure) break;
+    await withProber(revision, async (prober) => {
+      const isClaimed = await prober.open();
+      hasSpoken ||= prober.hasSpoken;
+      if (!hasSpoken) failure = whyMute(prober);
+      if (!isClaimed) return;
+      revisions.push(revision.name);
+      for (const probe of PROBES) if (await prober.ready()) await probe(prober);
+    });
+  }
+  if (!options.revision && revisions.some((name) => name !== NEWEST.name)) {
+    await withProber(NEWEST_HANDSHAKE, async (prober) => {
+      await prober.dial();
+      await prober.ask(prober.initialize('1999-01-01'));
+    });
+  }
+  if (revisions.length === 0) failure ??= `the server agreed to ${options.revision ? `no ${options.revision}` : 'no known revision'}`;
+  return reportOf(verdicts, { revisions, notes: [...notes], failure }, options.strict);
+}
+
+function whyMute({ gone, clues: { noise, status }, timeoutMs }: Prober): string {
+  const what = gone ?? (status ? `answered with HTTP status ${status}` : `answered nothing in ${timeoutMs} ms`);
+  return `the server never spoke MCP: it ${what}${noise ? `; it wrote: ${noise.slice(0, 200)}` : ''}`;
+}

@@ -1,0 +1,93 @@
+// What a server offers, used as a client would use it: every list with its pages, a few resources and prompts,
+// completion and logging; and the same with names that it does not have.
+import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
+import { META_LOG_LEVEL } from '../../protocol/revisions.ts';
+import { member } from '../difference.ts';
+import type { Probe, Prober } from '../prober.ts';
+
+/** The capability, the method, and the member of its result. */
+export const LISTS = [
+  ['tools', 'tools/list', 'tools'],
+  ['resources', 'resources/list', 'resources'],
+  ['resources', 'resources/templates/list', 'resourceTemplates'],
+  ['prompts', 'prompts/list', 'prompts'],
+] as const;
+
+export const MADE_UP = 'baremcp-made-up';
+
+/** How many resources, prompts and templates are tried. */
+const FEW = 3;
+
+export const lists: Probe = async (prober) => {
+  const { maxPages = 100 } = prober.options;
+  for (const [capability, method, key] of LISTS) {
+    if (!prober.offers(capability) || !(await prober.ready())) continue;
+    const pages: JsonObject[][] = [];
+    const cursors = new Set<string>();
+    for (let cursor: unknown; ; ) {
+      const page = await prober.request(method, cursor === undefined ? undefined : { cursor });
+      pages.push(objectsIn(page?.[key]));
+      cursor = page?.nextCursor;
+      if (typeof cursor !== 'string' || cursors.has(cursor)) break;
+      if (cursors.add(cursor).size < maxPages) continue;
+      prober.notes.add(`${method} was not followed past maxPages, ${maxPages}`);
+      break;
+    }
+    prober.listed[key] = pages.flat();
+    // Again, to see whether the order holds.
+    await prober.request(method, {});
+    await prober.request(method, { cursor: MADE_UP }, { madeUp: 'cursor' });
+  }
+};
+
+export const resources: Probe = async (prober) => {
+  if (!prober.offers('resources')) return;
+  for (const { uri } of few(prober, 'resources', 'uri')) await prober.request('resources/read', { uri, ...tracked(prober) });
+  // A template that opens with a variable may match anything.
+  if (prober.listed.resourceTemplates?.some(({ uriTemplate }) => String(uriTemplate).startsWith('{'))) return;
+  await prober.request('resources/read', { uri: `${MADE_UP}://nothing/here` }, { madeUp: 'uri' });
+};
+
+export const prompts: Probe = async (prober) => {
+  if (!prober.offers('prompts')) return;
+  for (const prompt of few(prober, 'prompts', 'name')) {
+    const required = objectsIn(prompt.arguments).filter((one) => one.required);
+    const given = Object.fromEntries(required.map(({ name }) => [name, '1']));
+    await prober.request('prompts/get', { name: prompt.name, arguments: given, ...tracked(prober) });
+    if (required.length > 0) await prober.request('prompts/get', { name: prompt.name, arguments: {} });
+  }
+  await prober.request('prompts/get', { name: MADE_UP }, { madeUp: 'name' });
+};
+
+export const completion: Probe = async (prober) => {
+  if (!prober.offers('completions') && !prober.revision.lacks.includes('completions')) return;
+  const complete = (ref: JsonObject, name: unknown, madeUp?: 'name') =>
+    typeof name === 'string' && prober.request('completion/complete', { ref, argument: { name, value: '' } }, { madeUp });
+  for (const prompt of few(prober, 'prompts', 'name')) {
+    await complete({ type: 'ref/prompt', name: prompt.name }, member(objectsIn(prompt.arguments)[0], 'name'));
+  }
+  for (const { uriTemplate: uri } of few(prober, 'resourceTemplates', 'uriTemplate')) {
+    await complete({ type: 'ref/resource', uri }, /\{\W?(\w+)/.exec(String(uri))?.[1]);
+  }
+  if (prober.offers('completions')) await complete({ type: 'ref/prompt', name: MADE_UP }, 'topic', 'name');
+};
+
+/** It leaves the level high, so that what is logged later can be held to it. */
+export const logging: Probe = async (prober) => {
+  if (!prober.offers('logging')) return;
+  for (const level of ['debug', MADE_UP, 'error']) {
+    if (prober.revision.handshake) await prober.request('logging/setLevel', { level });
+    else await prober.request('server/discover', { _meta: { [META_LOG_LEVEL]: level } });
+  }
+};
+
+/** Asks for progress, under a token that no other request has. */
+export const tracked = (prober: Prober, meta?: JsonObject): JsonObject => ({
+  _meta: { progressToken: `progress-${String(prober.fence().id)}`, ...meta },
+});
+
+export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : []);
+
+/** The first few of a list that have a string to be asked for by. */
+export const few = (prober: Prober, list: string, key: string): JsonObject[] =>
+  (prober.listed[list] ?? []).filter((item) => typeof item[key] === 'string').slice(0, FEW);

@@ -1,0 +1,88 @@
+// Messages that are legal but unusual, and messages that are illegal. Any of them may draw silence, so they are sent
+// in one go and awaited once.
+import { META_CAPABILITIES, META_CLIENT, META_VERSION } from '../../protocol/revisions.ts';
+import { isSettled, type Probe, type Prober, type Sent } from '../prober.ts';
+import type { Sending } from '../wire.ts';
+import { LISTS, MADE_UP } from './features.ts';
+
+/** A text or a message, and what its sender knows of it. */
+type Case = [what: unknown, sending?: Sending];
+
+export const oddMessages: Probe = (prober) => tryAll(prober, [...unusual(prober), ...illegal(prober)]);
+
+function unusual(prober: Prober): Case[] {
+  const fence = () => prober.fence();
+  const text = (id: string) => JSON.stringify({ ...fence(), id: 0 }).replace('"id":0', `"id":${id}`);
+  const { handshake, batches } = prober.revision;
+  const cases: Case[] = [
+    ...['0', '""', '1', '"1"', '-1', '"é\u2028😀"', '9007199254740991'].map((id): Case => [text(id)]),
+    [` ${JSON.stringify(fence())} `],
+    [prober.message(String(fence().method), { _meta: { 'com.example/note': 'x'.repeat(70_000) } })],
+    ...[`${MADE_UP}/method`, 'constructor', '__proto__'].map((name): Case => [prober.message(name), { madeUp: 'method' }]),
+  ];
+  if (batches) cases.push([[fence(), { jsonrpc: '2.0', method: `notifications/${MADE_UP}` }, fence()]]);
+  if (!handshake) {
+    cases.push([prober.message('server/discover', { _meta: { [META_CLIENT]: undefined } })]);
+    for (const method of ['server/discover', 'tools/list']) {
+      cases.push([prober.message(method, { _meta: { [META_VERSION]: '1999-01-01' } })]);
+    }
+  }
+  return cases;
+}
+
+function illegal(prober: Prober): Case[] {
+  const fence = () => prober.fence();
+  const { handshake, batches } = prober.revision;
+  const all: unknown[] = [
+    '{broken',
+    '42',
+    '[]',
+    { ...fence(), id: null },
+    { ...fence(), id: { not: 'an id' } },
+    { ...fence(), jsonrpc: '1.0' },
+    { ...fence(), method: 42 },
+    { ...fence(), params: 'text' },
+  ];
+  if (!batches) all.push([fence()]);
+  if (!handshake) all.push(prober.message('server/discover', { _meta: { [META_CAPABILITIES]: undefined } }));
+  for (const [capability, method] of LISTS) {
+    // Asked for what it has not declared, a server shows whether it has that all the same.
+    all.push(prober.message(method, prober.offers(capability) ? { cursor: 42 } : undefined));
+  }
+  if (prober.offers('tools')) all.push(prober.message('tools/call', { name: 42 }));
+  if (prober.offers('resources')) all.push(prober.message('resources/read', {}));
+  if (prober.offers('prompts')) all.push(prober.message('prompts/get', {}));
+  return all.map((what) => [what]);
+}
+
+/**
+ * A fence after each case shows that the server has read it and lives. An error with no id does not say what it
+ * answers, so if some cases draw one and others nothing, none of that is judged and they are tried again apart.
+ */
+async function tryAll(prober: Prober, cases: Case[]): Promise<void> {
+  for (let rest = cases; rest.length > 0 && (await prober.ready()); ) {
+    const sent: Sent[] = [];
+    const prompt = new Set<Case>();
+    const isClear = await prober.tentatively(async () => {
+      const start = prober.anonymous;
+      for (const one of rest) {
+        const [before, latest] = [prober.anonymous, prober.send(...one)];
+        sent.push(latest);
+        const { answer } = await prober.ask(prober.fence());
+        if (isSettled(latest) || prober.anonymous > before) prompt.add(one);
+        if (!answer) break;
+      }
+      const isEven = () => sent.filter((one) => !isSettled(one)).length <= prober.anonymous - start;
+      if (await prober.until(isEven, prober.quietMs)) return true;
+      if (prober.anonymous > start && sent.length > 1) return false;
+      prober.giveUp(prober.quietMs);
+      return true;
+    });
+    const tried = rest.slice(0, sent.length);
+    rest = rest.slice(sent.length);
+    if (isClear) continue;
+    const halves = [[...prompt], tried.filter((one) => !prompt.has(one))];
+    const groups = halves.every((half) => half.length > 0) ? halves : tried.map((one) => [one]);
+    for (const group of groups) await tryAll(prober, group);
+  }
+}

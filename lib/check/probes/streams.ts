@@ -1,0 +1,55 @@
+// What outlasts one exchange, and what must draw no reply: subscriptions, cancellation and stray messages.
+import type { JsonObject } from '../../jsonrpc/messages.ts';
+import { isSettled, type Probe, type Prober, type Sent } from '../prober.ts';
+import { few, LISTS, MADE_UP, tracked } from './features.ts';
+
+export const subscriptions: Probe = async (prober) => {
+  const uris = prober.offers('resources', 'subscribe') ? few(prober, 'resources', 'uri').map(({ uri }) => uri) : [];
+  if (prober.revision.handshake) {
+    for (const uri of uris) await prober.request('resources/subscribe', { uri });
+    for (const uri of uris) await prober.request('resources/unsubscribe', { uri });
+    return;
+  }
+  const everything = { toolsListChanged: true, promptsListChanged: true, resourcesListChanged: true };
+  // Two at once, and one asks for less than the server may have.
+  for (const [request, sent] of await Promise.all(
+    [{ ...everything, resourceSubscriptions: uris }, { promptsListChanged: true }].map(async (notifications) => {
+      const request = prober.message('subscriptions/listen', { notifications });
+      const sent = prober.send(request);
+      await prober.ask(prober.fence());
+      if (!(await prober.until(() => isSettled(sent) || !!sent.acknowledged, prober.quietMs))) prober.giveUp(prober.quietMs);
+      return [request, sent] as const;
+    }),
+  )) {
+    await cancel(prober, request, sent);
+  }
+  await prober.ask(prober.fence());
+};
+
+export const cancellation: Probe = async (prober) => {
+  const [, method] = LISTS.find(([capability]) => prober.offers(capability)) ?? [];
+  const request = method ? prober.message(method, tracked(prober)) : prober.fence();
+  await cancel(prober, request, prober.send(request));
+  await prober.ask(prober.fence());
+  if (!prober.revision.handshake && prober.target.transport === 'http') return;
+  // One that is over, and one that never was.
+  const finished = prober.fence();
+  await prober.ask(finished);
+  for (const requestId of [finished.id, MADE_UP]) await prober.notify('notifications/cancelled', { requestId });
+  await prober.ask(prober.fence());
+};
+
+export const strays: Probe = async (prober) => {
+  await prober.notify(`notifications/${MADE_UP}`, {}, { madeUp: 'method' });
+  await prober.ask(prober.fence());
+  // On the newest revision a client sends no responses, so a server may make of one what it likes.
+  if (!prober.revision.handshake) return;
+  prober.send({ jsonrpc: '2.0', id: MADE_UP, result: {} });
+  await prober.ask(prober.fence());
+};
+
+async function cancel(prober: Prober, { id }: JsonObject, sent: Sent): Promise<void> {
+  if (isSettled(sent)) return;
+  if (sent.exchange !== undefined && !prober.revision.handshake) prober.wire?.drop?.(sent.exchange);
+  else await prober.notify('notifications/cancelled', { requestId: id, reason: 'Only a check' });
+}

@@ -1,0 +1,70 @@
+// Calling tools. A tool may do anything, so one of the server's own is called only if the user has allowed it.
+import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
+import { META_LOG_LEVEL } from '../../protocol/revisions.ts';
+import { member } from '../difference.ts';
+import { answerTo, type Probe, type Prober } from '../prober.ts';
+import { MADE_UP, tracked } from './features.ts';
+
+const MAX_ROUNDS = 4;
+
+export const unknownTool: Probe = async (prober) => {
+  if (prober.offers('tools')) await prober.request('tools/call', { name: MADE_UP, arguments: {} }, { madeUp: 'name' });
+};
+
+export const allowedTools: Probe = async (prober) => {
+  const { callTools = false } = prober.options;
+  const tools = prober.listed.tools ?? [];
+  const named = typeof callTools === 'boolean' ? [] : callTools;
+  const allowed = tools.filter(({ name }) => typeof name === 'string' && (callTools === true || named.includes(name)));
+  if (!callTools && tools.length > 0) prober.notes.add("none of the server's tools was called; see --call-tools");
+  for (const name of named) if (!tools.some((tool) => tool.name === name)) prober.notes.add(`no tool "${name}" is listed`);
+
+  const failed: JsonObject[] = [];
+  for (const tool of allowed) {
+    if (!(await prober.ready())) return;
+    if (!(await call(prober, tool))) failed.push(tool);
+    const required = member(tool.inputSchema, 'required');
+    if (member(required, '0') !== undefined) await prober.request('tools/call', { name: tool.name, arguments: {} });
+  }
+  // These may have failed only because they could not ask the client anything.
+  if (failed.length === 0) return;
+  const asking = { roots: {}, sampling: {}, ...(!prober.revision.lacks.includes('elicitation') && { elicitation: {} }) };
+  await prober.open(asking);
+  for (const tool of failed) if (await prober.ready(asking)) await call(prober, tool);
+  await prober.close();
+};
+
+/** Resolves to whether it succeeded. */
+async function call(prober: Prober, { name, inputSchema }: JsonObject): Promise<boolean> {
+  const params = { name, arguments: exampleOf(inputSchema) ?? {} };
+  const meta = prober.revision.handshake ? {} : { [META_LOG_LEVEL]: 'info' };
+  let result = await prober.request('tools/call', { ...params, ...tracked(prober, meta) });
+  for (let round = 1; result?.resultType === 'input_required' && round < MAX_ROUNDS; round++) {
+    const { inputRequests, requestState } = result;
+    const asked = Object.entries(isObject(inputRequests) ? inputRequests : {});
+    const inputResponses = Object.fromEntries(asked.map(([key, one]) => [key, answerTo(member(one, 'method'))]));
+    if (round === 1 && requestState !== undefined) {
+      const forged = { ...params, inputResponses, requestState: MADE_UP };
+      await prober.request('tools/call', forged, { madeUp: 'requestState' });
+    }
+    result = await prober.request('tools/call', { ...params, inputResponses, requestState });
+  }
+  return !!result && !result.isError;
+}
+
+/** A small value that a plain schema is likely to accept. */
+function exampleOf(schema: unknown): unknown {
+  if (!isObject(schema)) return '1';
+  const { properties, required, minimum = 1, minItems } = schema;
+  const given = schema.const ?? schema.default ?? member(schema.examples, '0') ?? member(schema.enum, '0');
+  const choice = member(schema.anyOf ?? schema.oneOf, '0');
+  const [type] = [schema.type].flat();
+  if (given !== undefined) return given;
+  if (type === 'object') {
+    const names = Array.isArray(required) ? required.map(String) : [];
+    return Object.fromEntries(names.map((name) => [name, exampleOf(member(properties, name))]));
+  }
+  if (choice !== undefined) return exampleOf(choice);
+  if (type === 'array') return minItems ? [exampleOf(schema.items)] : [];
+  return type === 'number' || type === 'integer' ? minimum : type === 'boolean' ? false : type === 'null' ? null : '1';
+}

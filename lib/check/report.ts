@@ -1,0 +1,54 @@
+// The outcome of a check, as plain data; and the check of a recording, which needs nothing but the judge.
+import type { RevisionName } from '../protocol/revisions.ts';
+import { Judge, type Verdict, type Verdicts } from './judge.ts';
+import { TranscriptReader } from './transcript.ts';
+
+/** What a check found. `baremcp check --json` prints it. */
+export interface Report {
+  /** Something was judged, and no MUST was broken; nor, if strict, a SHOULD. */
+  passed: boolean;
+  /** Why nothing could be judged, if so. */
+  failure?: string;
+  /** Those that were spoken. */
+  revisions: RevisionName[];
+  /** Of rules. One that is `untried` did not apply, or could not be tried. */
+  counts: Record<RuleReport['status'], number>;
+  /** What was left out. */
+  notes: string[];
+  rules: RuleReport[];
+}
+
+/** How one rule fared: `failed` if breaking it fails the check, and `warned` if not. */
+export interface RuleReport extends Verdict {
+  status: 'failed' | 'warned' | 'kept' | 'untried';
+}
+
+/** Judges both sides of a recording: a whole text, or its pieces between newlines. Rejects at a broken line. */
+export async function checkTranscript(
+  lines: string | Iterable<string> | AsyncIterable<string>,
+  { strict }: { strict?: boolean } = {},
+): Promise<Report> {
+  const reader = new TranscriptReader();
+  let judge: Judge | undefined;
+  for await (const line of typeof lines === 'string' ? lines.split('\n') : lines) {
+    const event = reader.read(line);
+    if (event) (judge ??= new Judge(reader.end().header)).see(event);
+  }
+  const { header, cutOff } = reader.end();
+  const { verdicts, revisions } = judge ?? new Judge(header);
+  const notes = cutOff ? [`line ${cutOff} stops short, and was left out`] : [];
+  return reportOf(verdicts, { revisions: [...revisions], notes }, strict);
+}
+
+export function reportOf(verdicts: Verdicts, about: Pick<Report, 'revisions' | 'notes' | 'failure'>, strict?: boolean): Report {
+  const counts = { failed: 0, warned: 0, kept: 0, untried: 0 };
+  const rules = Array.from(verdicts.values(), (verdict): RuleReport => {
+    const { rule, kept, broken } = verdict;
+    const fails = rule.level === 'MUST' || (strict && rule.level === 'SHOULD');
+    const status = broken > 0 ? (fails ? 'failed' : 'warned') : kept > 0 ? 'kept' : 'untried';
+    counts[status]++;
+    return { status, ...verdict };
+  });
+  const failure = about.failure ?? (counts.untried === rules.length ? 'there was no message to judge' : undefined);
+  return { passed: !failure && counts.failed === 0, ...about, failure, counts, rules };
+}
