@@ -43,6 +43,8 @@ const MAX_QUOTE = 400;
 /** Judges one conversation, an event at a time, in bounded memory. */
 export class Judge {
   readonly verdicts: Verdicts;
+  /** Those that have been spoken. */
+  readonly revisions = new Set<RevisionName>();
   readonly #conversation: Conversation;
   readonly #sides: readonly Side[];
   #watchers = watchers();
@@ -66,6 +68,7 @@ export class Judge {
       this.#apply(from, seen.revision, evidence, (watcher) => watcher.message?.(seen, conversation));
       for (const [, watcher] of this.#watchers) watcher.note?.(seen, conversation);
       conversation.note(seen);
+      if (seen.from === 'server' && seen.revision) this.revisions.add(seen.revision.name);
     }
 
     for (const asked of event.waited === undefined ? [] : conversation.unanswered(from)) {

@@ -4,7 +4,9 @@ import type { Report, RuleReport } from './report.ts';
 
 /** A rule that was not tried is skipped, and one that only warns passes with its findings as output. */
 export function formatJunit({ rules, counts, failure }: Report): string {
-  const cases = rules.map((one) => `<testcase classname="${one.rule.level}" name="${xml(one.rule.id)}">${bodyOf(one)}</testcase>`);
+  const cases = rules.map(
+    (one) => `<testcase classname="${one.rule.level}" name="${xml(one.rule.id)}">${bodyOf(one)}</testcase>`,
+  );
   if (failure) cases.push(`<testcase classname="baremcp" name="check"><error message="${xml(failure)}"/></testcase>`);
   const totals = `tests="${cases.length}" failures="${counts.failed}" errors="${failure ? 1 : 0}" skipped="${counts.untried}"`;
   return [

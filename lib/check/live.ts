@@ -36,7 +36,7 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
     const initialize = prober.send(prober.initialize(NEWEST_HANDSHAKE.name));
     const isOver = () => isSettled(discover) && isSettled(initialize);
     await prober.until(() => isOver() || !!(discover.answer ?? initialize.answer), prober.timeoutMs);
-    hasSpoken = !!(discover.answer ?? initialize.answer);
+    hasSpoken = prober.hasSpoken;
     if (hasSpoken) await prober.until(isOver, prober.quietMs);
     if (!hasSpoken && !prober.gone && !isOver()) [candidates, failure] = [[], whyMute(prober)];
     else if (!discover.result) candidates = candidates.filter(({ handshake }) => handshake);
@@ -61,7 +61,8 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
       await prober.ask(prober.initialize('1999-01-01'));
     });
   }
-  if (revisions.length === 0) failure ??= `the server agreed to ${options.revision ? `no ${options.revision}` : 'no known revision'}`;
+  if (revisions.length === 0)
+    failure ??= `the server agreed to ${options.revision ? `no ${options.revision}` : 'no known revision'}`;
   return reportOf(verdicts, { revisions, notes: [...notes], failure }, options.strict);
 }
 

@@ -3,7 +3,13 @@
 import { METHOD_NOT_FOUND } from '../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
 import type { Signal, Timers } from '../jsonrpc/platform.ts';
-import { META_CAPABILITIES, META_CLIENT, META_VERSION, type Revision } from '../protocol/revisions.ts';
+import {
+  META_CAPABILITIES,
+  META_CLIENT,
+  META_SUBSCRIPTION,
+  META_VERSION,
+  type Revision,
+} from '../protocol/revisions.ts';
 import { member } from './difference.ts';
 import { membersOf, parse } from './exchanges.ts';
 import { Judge, type Verdicts } from './judge.ts';
@@ -20,6 +26,8 @@ export interface ProbeOptions {
   quietMs?: number;
   /** Which of the server's tools may be called: all, or those named. Default: none. */
   callTools?: boolean | readonly string[];
+  /** How many pages of a list are followed. Default: 100. */
+  maxPages?: number;
   /** Gets every event. Lines are counted from 2 on each connection, as in a transcript of it. */
   onEvent?: (event: TranscriptEvent) => void;
   signal?: Signal;
@@ -34,6 +42,10 @@ export interface Sent {
   answer?: JsonObject;
   /** Its result, if that is an object. */
   result?: JsonObject;
+  /** How many of its ids have no answer yet. */
+  owed: number;
+  /** For `subscriptions/listen`. */
+  acknowledged?: boolean;
   /** HTTP only: the id of its exchange, the event that began the response, and whether that has ended. */
   exchange?: number;
   response?: WireEvent;
@@ -57,7 +69,9 @@ export class Prober {
   gone?: string;
   /** The first text from the server that was not JSON, and the last HTTP status: clues to what else it may be. */
   readonly clues: { noise?: string; status?: number } = {};
-  /** How many errors with no id have come. */
+  /** Whether the server has answered anything. */
+  hasSpoken = false;
+  /** How many errors have come that name nothing that was sent. */
   anonymous = 0;
   readonly #verdicts: Verdicts;
   readonly #waiters = new Set<() => void>();
@@ -69,6 +83,9 @@ export class Prober {
   #line = 1;
   #lastId = 100;
   #slowestMs = 0;
+  #declared: JsonObject = {};
+  #isStuck = false;
+  #isLost = false;
 
   constructor(target: Target, revision: Revision, verdicts: Verdicts, options: ProbeOptions) {
     [this.target, this.revision, this.#verdicts, this.options] = [target, revision, verdicts, options];
@@ -97,7 +114,7 @@ export class Prober {
     await this.close();
     if (this.options.signal?.aborted) throw this.options.signal.reason;
     const judge = (this.#judge = new Judge({ transcript: 1 }, ['server'], this.#verdicts));
-    [this.gone, this.#line] = [undefined, 1];
+    [this.gone, this.#line, this.#isStuck] = [undefined, 1, false];
     this.#byId.clear();
     this.#byExchange.clear();
     this.#wire = await this.target.dial((event) => judge === this.#judge && this.#hear(event));
@@ -107,6 +124,7 @@ export class Prober {
   async open(capabilities: JsonObject = {}): Promise<boolean> {
     await this.dial();
     const { name, handshake } = this.revision;
+    this.#declared = capabilities;
     const greeting = this.send(handshake ? this.initialize(name, capabilities) : this.message('server/discover'));
     // Not timed, since it includes the start of the process.
     await this.awaitAll([greeting], this.timeoutMs);
@@ -115,6 +133,14 @@ export class Prober {
     if (!handshake) return Array.isArray(supportedVersions) && supportedVersions.includes(name);
     if (protocolVersion === name) await this.notify('notifications/initialized');
     return protocolVersion === name;
+  }
+
+  /** Opens a new connection if this one has ended or has left a request unanswered. Resolves to whether there is one. */
+  async ready(capabilities?: JsonObject): Promise<boolean> {
+    if (!this.#isLost && (this.gone || this.#isStuck)) this.#isLost = !(await this.open(capabilities));
+    if (this.#isLost)
+      this.notes.add(`the server did not come back on ${this.revision.name}, so some probes were left out`);
+    return !this.#isLost;
   }
 
   async close(): Promise<void> {
@@ -132,7 +158,7 @@ export class Prober {
 
   /** A request with a new id, and the `_meta` that the revision calls for beneath any that is given. */
   message(method: string, params?: JsonObject): JsonObject {
-    const meta = { [META_VERSION]: this.revision.name, [META_CAPABILITIES]: {}, [META_CLIENT]: CLIENT };
+    const meta = { [META_VERSION]: this.revision.name, [META_CAPABILITIES]: this.#declared, [META_CLIENT]: CLIENT };
     const whole = this.revision.handshake ? params : { ...params, _meta: { ...meta, ...(params?._meta as object) } };
     return { jsonrpc: '2.0', id: ++this.#lastId, method, params: whole };
   }
@@ -142,13 +168,15 @@ export class Prober {
     return this.message(this.revision.handshake ? 'ping' : 'server/discover');
   }
 
-  /** Sends a text as it is, or anything else as JSON, and does not wait. A batch is answered when any of it is. */
+  /** Sends a text as it is, or anything else as JSON, and does not wait. */
   send(what: unknown, sending?: Sending): Sent {
-    const sent: Sent = {};
+    const sent: Sent = { owed: 0 };
     const text = what === undefined || typeof what === 'string' ? what : JSON.stringify(what);
     for (const one of membersOf(parse(text ?? ''))) {
       const id = member(one, 'id') ?? undefined;
-      if (id !== undefined) this.#byId.set(JSON.stringify(id), sent);
+      if (id === undefined) continue;
+      this.#byId.set(JSON.stringify(id), sent);
+      sent.owed++;
     }
     sent.exchange = this.gone ? undefined : this.#wire?.send(text, sending);
     if (sent.exchange !== undefined) this.#byExchange.set(sent.exchange, sent);
@@ -158,13 +186,16 @@ export class Prober {
   /** Sends what must be answered, and waits for that. */
   async ask(what: unknown, sending?: Sending): Promise<Sent> {
     const started = Date.now();
+    if (this.#isStuck) return { owed: 1 };
     const sent = this.send(what, sending);
     if (await this.awaitAll([sent], this.timeoutMs)) this.#slowestMs = Math.max(this.#slowestMs, Date.now() - started);
+    else this.#isStuck = true;
     return sent;
   }
 
-  /** Resolves to the result, or to nothing after an error, silence or a crash. */
+  /** Resolves to the result, or to nothing after an error, silence or a crash. A new connection follows those two. */
   async request(method: string, params?: JsonObject, sending?: Sending): Promise<JsonObject | undefined> {
+    if (!(await this.ready(this.#declared))) return undefined;
     return (await this.ask(this.message(method, params), sending)).result;
   }
 
@@ -233,18 +264,35 @@ export class Prober {
   }
 
   #take(message: JsonObject, exchange: Sent | undefined): void {
-    const { id = null, method, result, error } = message;
+    const { id = null, method, params, result, error } = message;
     if (method !== undefined) {
-      const reply = method === 'ping' ? { result: {} } : { error: { code: METHOD_NOT_FOUND, message: 'Not offered' } };
+      const subscription =
+        this.#byId.get(JSON.stringify(member(member(params, '_meta'), META_SUBSCRIPTION))) ?? exchange;
+      if (subscription && method === 'notifications/subscriptions/acknowledged') subscription.acknowledged = true;
+      const answer = answerTo(method);
+      const reply = answer ? { result: answer } : { error: { code: METHOD_NOT_FOUND, message: 'Method not found' } };
       if (id !== null) this.#wire?.send(JSON.stringify({ jsonrpc: '2.0', id, ...reply }));
       return;
     }
-    if (id === null && error !== undefined) this.anonymous++;
+    if (result === undefined && error === undefined) return;
+    this.hasSpoken ||= 'id' in message || 'jsonrpc' in message;
     const sent = id === null ? exchange : this.#byId.get(JSON.stringify(id));
-    if (sent && !sent.answer) [sent.answer, sent.result] = [message, isObject(result) ? result : undefined];
+    if (!sent && id === null) this.anonymous++;
+    if (!sent) return;
+    sent.owed = id === null ? 0 : sent.owed - 1;
+    if (!sent.answer) [sent.answer, sent.result] = [message, isObject(result) ? result : undefined];
   }
 }
 
 /** Whether nothing more is to be awaited of it. On HTTP+SSE, an answer follows a 202 on another stream. */
-export const isSettled = ({ answer, closed, response }: Sent): boolean =>
-  !!answer || (!!closed && response?.http?.status !== 202);
+export const isSettled = ({ answer, owed, closed, response }: Sent): boolean =>
+  (!!answer && owed <= 0) || (!!closed && response?.http?.status !== 202);
+
+/** The least that a client can say to a server's question. */
+export function answerTo(method: unknown): JsonObject | undefined {
+  if (method === 'ping') return {};
+  if (method === 'roots/list') return { roots: [] };
+  if (method === 'elicitation/create') return { action: 'decline' };
+  if (method !== 'sampling/createMessage') return undefined;
+  return { role: 'assistant', model: 'none', content: { type: 'text', text: 'This is only a check.' } };
+}

@@ -40,7 +40,11 @@ export async function checkTranscript(
   return reportOf(verdicts, { revisions: [...revisions], notes }, strict);
 }
 
-export function reportOf(verdicts: Verdicts, about: Pick<Report, 'revisions' | 'notes' | 'failure'>, strict?: boolean): Report {
+export function reportOf(
+  verdicts: Verdicts,
+  about: Pick<Report, 'revisions' | 'notes' | 'failure'>,
+  strict?: boolean,
+): Report {
   const counts = { failed: 0, warned: 0, kept: 0, untried: 0 };
   const rules = Array.from(verdicts.values(), (verdict): RuleReport => {
     const { rule, kept, broken } = verdict;

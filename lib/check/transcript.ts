@@ -74,33 +74,49 @@ export class TranscriptError extends Error {
 
 /** Reads a whole text, or its pieces between newlines one by one. Throws at the first line that is broken. */
 export function readTranscript(source: string | Iterable<string>): Transcript {
+  const reader = new TranscriptReader();
   const events: TranscriptEvent[] = [];
-  let header: Header | undefined;
-  let unparsed: TranscriptError | undefined;
-  let line = 0;
   for (const piece of typeof source === 'string' ? source.split('\n') : source) {
+    const event = reader.read(piece);
+    if (event) events.push(event);
+  }
+  return { ...reader.end(), events };
+}
+
+/** Reads a transcript a line at a time, and keeps none of its events. */
+export class TranscriptReader {
+  #header?: Header;
+  #unparsed?: TranscriptError;
+  #line = 0;
+
+  read(piece: string): TranscriptEvent | undefined {
     // A newline follows it, so it was written whole.
-    if (unparsed) throw unparsed;
-    line++;
+    if (this.#unparsed) throw this.#unparsed;
+    const line = ++this.#line;
     // Trimming also takes off a byte order mark and a CR.
     const text = piece.trim();
-    if (text === '') continue;
+    if (text === '') return undefined;
     let value: unknown;
     try {
       value = JSON.parse(text);
     } catch (error) {
       const reason = text.includes('\0') ? 'this looks like UTF-16; save it as UTF-8' : `not JSON: ${messageOf(error)}`;
-      unparsed = new TranscriptError(line, reason);
-      if (!header || !text.startsWith('{')) throw unparsed;
-      continue;
+      this.#unparsed = new TranscriptError(line, reason);
+      if (!this.#header || !text.startsWith('{')) throw this.#unparsed;
+      return undefined;
     }
-    const fault = header ? eventFault(value) : headerFault(value);
+    const fault = this.#header ? eventFault(value) : headerFault(value);
     if (fault) throw new TranscriptError(line, fault);
-    if (header) events.push({ ...(value as TranscriptEvent), line });
-    else header = value as Header;
+    if (this.#header) return { ...(value as TranscriptEvent), line };
+    this.#header = value as Header;
+    return undefined;
   }
-  if (!header) throw new TranscriptError(1, 'the transcript is empty');
-  return { header, events, cutOff: unparsed?.line };
+
+  /** What is known of the whole, if it ends here. */
+  end(): Omit<Transcript, 'events'> {
+    if (!this.#header) throw new TranscriptError(1, 'the transcript is empty');
+    return { header: this.#header, cutOff: this.#unparsed?.line };
+  }
 }
 
 /** The line for a header or an event, with its newline. */

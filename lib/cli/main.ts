@@ -4,6 +4,7 @@ import { constants } from 'node:os';
 import { messageOf, RpcError } from '../jsonrpc/errors.ts';
 import { type Command, UsageError, VERSION } from './command.ts';
 import { call } from './commands/call.ts';
+import { check } from './commands/check.ts';
 import { demo } from './commands/demo.ts';
 import { list } from './commands/list.ts';
 import { prompt } from './commands/prompt.ts';
@@ -11,7 +12,7 @@ import { read } from './commands/read.ts';
 import { err, oneLine, out, printJson, warn } from './terminal.ts';
 import { help, invocationOf, parse } from './usage.ts';
 
-const COMMANDS: readonly Command[] = [demo, list, call, read, prompt];
+const COMMANDS: readonly Command[] = [demo, list, call, read, prompt, check];
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 

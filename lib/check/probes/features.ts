@@ -42,7 +42,8 @@ export const lists: Probe = async (prober) => {
 
 export const resources: Probe = async (prober) => {
   if (!prober.offers('resources')) return;
-  for (const { uri } of few(prober, 'resources', 'uri')) await prober.request('resources/read', { uri, ...tracked(prober) });
+  for (const { uri } of few(prober, 'resources', 'uri'))
+    await prober.request('resources/read', { uri, ...tracked(prober) });
   // A template that opens with a variable may match anything.
   if (prober.listed.resourceTemplates?.some(({ uriTemplate }) => String(uriTemplate).startsWith('{'))) return;
   await prober.request('resources/read', { uri: `${MADE_UP}://nothing/here` }, { madeUp: 'uri' });
@@ -62,7 +63,8 @@ export const prompts: Probe = async (prober) => {
 export const completion: Probe = async (prober) => {
   if (!prober.offers('completions') && !prober.revision.lacks.includes('completions')) return;
   const complete = (ref: JsonObject, name: unknown, madeUp?: 'name') =>
-    typeof name === 'string' && prober.request('completion/complete', { ref, argument: { name, value: '' } }, { madeUp });
+    typeof name === 'string' &&
+    prober.request('completion/complete', { ref, argument: { name, value: '' } }, { madeUp });
   for (const prompt of few(prober, 'prompts', 'name')) {
     await complete({ type: 'ref/prompt', name: prompt.name }, member(objectsIn(prompt.arguments)[0], 'name'));
   }

@@ -1,6 +1,20 @@
 // Every probe, in the order in which they run on each revision. Later ones use what earlier ones found.
 import type { Probe } from '../prober.ts';
+import { completion, lists, logging, prompts, resources } from './features.ts';
+import { oddMessages } from './messages.ts';
+import { cancellation, strays, subscriptions } from './streams.ts';
+import { allowedTools, unknownTool } from './tools.ts';
 
 export const PROBES: readonly Probe[] = [
-  // One line for each file.
+  lists,
+  logging,
+  resources,
+  prompts,
+  completion,
+  unknownTool,
+  allowedTools,
+  subscriptions,
+  cancellation,
+  strays,
+  oddMessages,
 ];

@@ -18,7 +18,9 @@ function unusual(prober: Prober): Case[] {
     ...['0', '""', '1', '"1"', '-1', '"é\u2028😀"', '9007199254740991'].map((id): Case => [text(id)]),
     [` ${JSON.stringify(fence())} `],
     [prober.message(String(fence().method), { _meta: { 'com.example/note': 'x'.repeat(70_000) } })],
-    ...[`${MADE_UP}/method`, 'constructor', '__proto__'].map((name): Case => [prober.message(name), { madeUp: 'method' }]),
+    ...[`${MADE_UP}/method`, 'constructor', '__proto__'].map(
+      (name): Case => [prober.message(name), { madeUp: 'method' }],
+    ),
   ];
   if (batches) cases.push([[fence(), { jsonrpc: '2.0', method: `notifications/${MADE_UP}` }, fence()]]);
   if (!handshake) {

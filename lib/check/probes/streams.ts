@@ -17,7 +17,8 @@ export const subscriptions: Probe = async (prober) => {
       const request = prober.message('subscriptions/listen', { notifications });
       const sent = prober.send(request);
       await prober.ask(prober.fence());
-      if (!(await prober.until(() => isSettled(sent) || !!sent.acknowledged, prober.quietMs))) prober.giveUp(prober.quietMs);
+      if (!(await prober.until(() => isSettled(sent) || !!sent.acknowledged, prober.quietMs)))
+        prober.giveUp(prober.quietMs);
       return [request, sent] as const;
     }),
   )) {

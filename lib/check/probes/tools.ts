@@ -17,7 +17,8 @@ export const allowedTools: Probe = async (prober) => {
   const named = typeof callTools === 'boolean' ? [] : callTools;
   const allowed = tools.filter(({ name }) => typeof name === 'string' && (callTools === true || named.includes(name)));
   if (!callTools && tools.length > 0) prober.notes.add("none of the server's tools was called; see --call-tools");
-  for (const name of named) if (!tools.some((tool) => tool.name === name)) prober.notes.add(`no tool "${name}" is listed`);
+  for (const name of named)
+    if (!tools.some((tool) => tool.name === name)) prober.notes.add(`no tool "${name}" is listed`);
 
   const failed: JsonObject[] = [];
   for (const tool of allowed) {
@@ -28,7 +29,11 @@ export const allowedTools: Probe = async (prober) => {
   }
   // These may have failed only because they could not ask the client anything.
   if (failed.length === 0) return;
-  const asking = { roots: {}, sampling: {}, ...(!prober.revision.lacks.includes('elicitation') && { elicitation: {} }) };
+  const asking = {
+    roots: {},
+    sampling: {},
+    ...(!prober.revision.lacks.includes('elicitation') && { elicitation: {} }),
+  };
   await prober.open(asking);
   for (const tool of failed) if (await prober.ready(asking)) await call(prober, tool);
   await prober.close();

@@ -47,9 +47,9 @@ async function checkLive(invocation: Invocation): Promise<Report> {
   const log = new ServerLog(true);
   const target = await targetFor(invocation, trace ? log.write : undefined);
   const callTools = !!flags['call-tools'] || (flags.call as string[] | undefined);
-  const onEvent = ({ from, line: _, message, raw, ...rest }: TranscriptEvent) => {
+  const onEvent = ({ from, line, message, raw, ...rest }: TranscriptEvent) => {
     const parts = [raw ?? message, Object.keys(rest).length > 0 ? rest : undefined];
-    if (trace) err.line(err.paint('dim', `${ARROWS[from]} ${parts.map(oneLine).join(' ').trim()}`));
+    if (trace) err.line(err.paint('dim', `${line} ${ARROWS[from]} ${parts.map(oneLine).join(' ').trim()}`));
   };
   const options = { timers: globalThis, strict: !!flags.strict, revision, timeoutMs, signal, callTools, onEvent };
   return withProgress('checking', () => checkServer(target, options)).finally(() => log.flush());
@@ -60,7 +60,8 @@ async function checkFile(file: string, { flags, commandLine, signal }: Invocatio
   if (live || commandLine) throw new UsageError(`--${live ?? ' COMMAND'} is for a live server, not with a recording`);
   if (/^https?:\/\//i.test(file)) throw new UsageError("a server's URL goes after --url");
   return checkTranscript(linesOf(file, signal), { strict: !!flags.strict }).catch((cause: NodeJS.ErrnoException) => {
-    const reason = cause.code === 'ENOENT' ? "there is no such file (a server's command goes after --)" : messageOf(cause);
+    const reason =
+      cause.code === 'ENOENT' ? "there is no such file (a server's command goes after --)" : messageOf(cause);
     throw new Error(`${file}: ${reason}`, { cause });
   });
 }
@@ -72,7 +73,8 @@ async function* linesOf(file: string, signal: AbortSignal): AsyncGenerator<strin
     const pieces = chunk.split('\n');
     pieces[0] = partial + pieces[0];
     partial = pieces.pop() ?? '';
-    if (partial.length > MAX_LINE_CHARACTERS) throw new Error(`a line is longer than ${MAX_LINE_CHARACTERS} characters`);
+    if (partial.length > MAX_LINE_CHARACTERS)
+      throw new Error(`a line is longer than ${MAX_LINE_CHARACTERS} characters`);
     yield* pieces;
   }
   yield partial;

@@ -1,0 +1,6 @@
+// `baremcp/check`: judging a server or a recording by the rules of the spec.
+export type { Finding } from './judge.ts';
+export { formatJunit } from './junit.ts';
+export { type CheckOptions, checkServer } from './live.ts';
+export { checkTranscript, type Report, type RuleReport } from './report.ts';
+export type { Target, Wire, WireEvent } from './wire.ts';
