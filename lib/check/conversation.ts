@@ -56,6 +56,8 @@ export interface HttpExchange {
   /** What its body held. */
   sent: Seen[];
   response?: TranscriptEvent;
+  /** Whether the client has stopped reading the response. */
+  left?: boolean;
 }
 
 export const otherSide = (side: Side): Side => (side === 'client' ? 'server' : 'client');
@@ -128,6 +130,8 @@ export class Conversation {
     if (http?.method) this.exchanges.set(http.id, { request: event, sent: all });
     const exchange = http?.status === undefined ? undefined : this.exchanges.get(http.id);
     if (exchange) exchange.response = event;
+    const dropped = from === 'client' && http?.closed && this.exchanges.get(http.id);
+    if (dropped) dropped.left = true;
     return all;
   }
 

@@ -2,11 +2,32 @@
 import type { Rule, Unobservable } from '../rule.ts';
 import { jsonrpcRules } from './jsonrpc.ts';
 import { shapesRules } from './shapes.ts';
+import { questionsRules, questionsUnobservable } from './questions.ts';
+import { elicitationRules, elicitationUnobservable } from './elicitation.ts';
+import { samplingRules, samplingUnobservable } from './sampling.ts';
+import { roundsRules, roundsUnobservable } from './rounds.ts';
+import { subscriptionsRules, subscriptionsUnobservable } from './subscriptions.ts';
+import { tasksRules, tasksUnobservable } from './tasks.ts';
+import { authorizationUnobservable } from './authorization.ts';
 
 export const RULES: readonly Rule[] = [
   ...jsonrpcRules,
   ...shapesRules,
+  ...questionsRules,
+  ...elicitationRules,
+  ...samplingRules,
+  ...roundsRules,
+  ...subscriptionsRules,
+  ...tasksRules,
   // One line for each file, in the order of the manual.
 ];
 
-export const UNOBSERVABLE: readonly Unobservable[] = [];
+export const UNOBSERVABLE: readonly Unobservable[] = [
+  ...questionsUnobservable,
+  ...elicitationUnobservable,
+  ...samplingUnobservable,
+  ...roundsUnobservable,
+  ...subscriptionsUnobservable,
+  ...tasksUnobservable,
+  ...authorizationUnobservable,
+];

@@ -1,0 +1,102 @@
+// Finds the questions and answers in a conversation, whether they travel as requests of the server's own or in rounds
+// of input, so that one rule serves both eras.
+import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
+import type { Seen } from '../conversation.ts';
+import { entryOf, fingerprint, isTooDeep, member } from '../difference.ts';
+import { type Outcome, Recent, type Watcher } from '../rule.ts';
+
+export const ELICIT = 'elicitation/create';
+export const SAMPLE = 'sampling/createMessage';
+export const ROOTS = 'roots/list';
+
+/** What lies at a path of own members, if anything does. */
+export const dig = (value: unknown, ...path: string[]): unknown => path.reduce(member, value);
+
+/** A peer's value for a finding. Only scalars are spelled out, since the rest may be of any depth. */
+export const shown = (value: unknown): string =>
+  typeof value === 'object' && value !== null ? 'an object or array' : (JSON.stringify(value) ?? 'nothing');
+
+/** The first breach among some outcomes, or else whether any had a bearing. */
+export const worstOf = (outcomes: Outcome[]): Outcome =>
+  outcomes.find((one) => one && one !== true) ?? outcomes.find(Boolean);
+
+export const refusedWith = ({ error }: Seen, ...codes: number[]): Outcome =>
+  (error && codes.includes(error.code)) || `got ${error ? `the code ${error.code}` : 'a result'}`;
+
+export const wantsInput = ({ from, result }: Seen): boolean =>
+  from === 'server' && result?.resultType === 'input_required';
+
+/** The questions of an `input_required` result, by key. */
+export const inputRequestsOf = ({ result }: Seen): [string, unknown][] =>
+  isObject(result?.inputRequests) ? Object.entries(result.inputRequests) : [];
+
+/** The params of each question of one method that a message asks. */
+export function questionsIn(seen: Seen, method: string): JsonObject[] {
+  if (!seen.revision || seen.revision.handshake) {
+    return seen.kind === 'request' && seen.method === method ? [seen.params] : [];
+  }
+  return wantsInput(seen) ? inputRequestsOf(seen).flatMap(([, question]) => paramsOf(question, method)) : [];
+}
+
+/** A rule's check of each question of one method. */
+export const eachQuestion =
+  (method: string, check: (params: JsonObject, seen: Seen) => Outcome) =>
+  (seen: Seen): Outcome =>
+    worstOf(questionsIn(seen, method).map((params) => check(params, seen)));
+
+/** A rule's check of each answer to a question of one method. */
+export const eachAnswer = (method: string, check: (answer: JsonObject, params: JsonObject, seen: Seen) => Outcome) =>
+  withRounds((seen, rounds) => {
+    if (seen.result) return seen.request?.method === method ? check(seen.result, seen.request.params, seen) : undefined;
+    const [round, ...rivals] = rounds.answeredBy(seen);
+    if (!round || rivals.length > 0) return undefined;
+    const outcomes = inputRequestsOf(round).flatMap(([key, question]) => {
+      const answer = member(seen.params.inputResponses, key);
+      return isObject(answer) ? paramsOf(question, method).map((params) => check(answer, params, seen)) : [];
+    });
+    return worstOf(outcomes);
+  });
+
+/** Makes a stateful rule of a check that must know the rounds so far. */
+export const withRounds = (check: (seen: Seen, rounds: Rounds) => Outcome) => (): Watcher => {
+  const rounds = new Rounds();
+  return { message: (seen) => check(seen, rounds), note: (seen) => rounds.note(seen) };
+};
+
+const MAX_ROUNDS = 32;
+
+/** The `input_required` results so far, by call. Nothing on the wire ties a retry to one, so several may fit. */
+class Rounds {
+  readonly #byCall = new Recent<string, Seen[]>(500);
+
+  note(seen: Seen): void {
+    const call = wantsInput(seen) && seen.request && callOf(seen.request);
+    const rounds = call ? entryOf(this.#byCall, call, (): Seen[] => []) : undefined;
+    if (rounds && rounds.length < MAX_ROUNDS) rounds.push(seen);
+  }
+
+  /** The earlier rounds of the call that a request retries. None, if there were too many to keep them all. */
+  before(retry: Seen): Seen[] {
+    const isRetry =
+      retry.kind === 'request' && (retry.params.inputResponses ?? retry.params.requestState) !== undefined;
+    const rounds = (isRetry && this.#byCall.get(callOf(retry) ?? '')) || [];
+    return rounds.length < MAX_ROUNDS ? rounds.filter(({ event }) => event.line < retry.event.line) : [];
+  }
+
+  /** Those of them whose state it echoes. */
+  answeredBy(retry: Seen): Seen[] {
+    return this.before(retry).filter(({ result }) => stateOf(result) === stateOf(retry.params));
+  }
+}
+
+const stateOf = (holder: JsonObject | undefined): unknown => holder?.requestState ?? undefined;
+
+function callOf({ method, params }: Seen): string | undefined {
+  const call = [method, params.name, params.uri, params.arguments ?? {}];
+  return isTooDeep(call) ? undefined : fingerprint(call, undefined);
+}
+
+function paramsOf(question: unknown, method: string): JsonObject[] {
+  const params = member(question, 'params');
+  return member(question, 'method') === method ? [isObject(params) ? params : {}] : [];
+}

@@ -1,0 +1,217 @@
+// Elicitation: its two modes, what a link may be, and what a form may be answered with.
+import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
+import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
+import { compileSchema } from '../../schema/compile.ts';
+import type { Seen } from '../conversation.ts';
+import { member } from '../difference.ts';
+import { type Outcome, Recent, type Rule, STATELESS, since, type Unobservable } from '../rule.ts';
+import { dig, ELICIT, eachAnswer, eachQuestion, questionsIn, refusedWith, shown, worstOf } from './asked.ts';
+
+const URL_REQUIRED = -32042;
+/** A scheme and, on the web, a host. It is lenient, as browsers are, and needs no `URL`, which some engines lack. */
+const ABSOLUTE = /^(https?:\/*[^\s/?#]+([/?#]|$)|(?!https?:)[a-z][a-z\d+.-]*:)/i;
+const LOOPBACK = /((^|[.@])localhost|(^|@)(127(\.\d+){3}|\[::1]))(:\d+)?$/i;
+
+export const elicitationRules: Rule[] = [
+  {
+    id: 'elicitation/mode-declared',
+    level: 'MUST',
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: 'Only a mode that the client has declared is used; a declaration that names none means forms.',
+    spec: 'client/elicitation#capabilities',
+    message: eachQuestion(ELICIT, hasMode),
+  },
+  {
+    id: 'elicitation/mode-refused',
+    level: 'MUST',
+    revisions: ['2025-11-25'],
+    role: 'client',
+    says: 'A question in a mode that the client did not declare is refused with -32602.',
+    spec: 'client/elicitation#error-handling',
+    message: (seen) =>
+      seen.request?.method === ELICIT && typeof hasMode(seen.request.params, seen) === 'string'
+        ? refusedWith(seen, INVALID_PARAMS)
+        : undefined,
+  },
+  {
+    id: 'elicitation/valid-url',
+    level: 'MUST',
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: 'The `url` of a question is a valid URL.',
+    spec: 'client/elicitation#url-mode-elicitation-requests',
+    message: eachLink((url) => ABSOLUTE.test(url) || `got ${shown(url)}`),
+  },
+  {
+    id: 'elicitation/no-credentials',
+    level: 'MUST',
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: 'The `url` of a question holds no credentials; a password before the host is what can be seen.',
+    spec: 'client/elicitation#safe-url-handling',
+    message: eachLink((url) => !/^[^:@]*:[^@]+@/.test(authorityOf(url)) || 'the URL holds a password'),
+  },
+  {
+    id: 'elicitation/https',
+    level: 'ADVICE',
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: 'A link that leaves the machine uses HTTPS; the spec asks this only outside development, which an observer cannot tell.',
+    spec: 'client/elicitation#safe-url-handling',
+    message: eachLink((url) => !/^http:/i.test(url) || LOOPBACK.test(authorityOf(url)) || `got ${shown(url)}`),
+  },
+  {
+    id: 'elicitation/no-link-in-form',
+    level: 'ADVICE',
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: "A form's message holds no link; the spec objects only to one meant for clicking, which an observer cannot tell.",
+    spec: 'client/elicitation#safe-url-handling',
+    message: eachQuestion(ELICIT, ({ mode, message }) =>
+      mode !== 'url' && typeof message === 'string'
+        ? !/https?:\/\/\S/i.test(message) || `got ${shown(message)}`
+        : undefined,
+    ),
+  },
+  {
+    id: 'elicitation/required-error',
+    level: 'MUST',
+    revisions: ['2025-11-25'],
+    role: 'server',
+    says: 'The error -32042 lists the questions that must come first, each in URL mode and with an `elicitationId`.',
+    spec: 'client/elicitation#url-elicitation-required-error',
+    message({ error }) {
+      if (error?.code !== URL_REQUIRED) return undefined;
+      const listed = member(error.data, 'elicitations');
+      const isLink = (one: unknown) =>
+        member(one, 'mode') === 'url' && typeof member(one, 'elicitationId') === 'string';
+      return Array.isArray(listed) ? listed.every(isLink) || 'one is not in URL mode, or has no id' : 'it has no list';
+    },
+  },
+  {
+    id: 'elicitation/completes-its-own',
+    level: 'MUST',
+    revisions: ['2025-11-25'],
+    role: 'server',
+    says: 'A notice of completion names an `elicitationId` that this client was given.',
+    spec: 'client/elicitation#completion-notifications-for-url-mode-elicitation',
+    stateful() {
+      const given = new Recent<unknown, true>(10_000);
+      let count = 0;
+      return {
+        note(seen) {
+          for (const { elicitationId } of seen.from === 'server' ? linksIn(seen) : []) {
+            if (typeof elicitationId === 'string') given.set(elicitationId, true);
+            count++;
+          }
+        },
+        message({ method, params, event }, { handshake }) {
+          if (method !== 'notifications/elicitation/complete') return undefined;
+          if (given.has(params.elicitationId)) return true;
+          // Over HTTP the same client may have been given it in another session.
+          const isAllKnown = handshake.result && !event.http && count < 10_000;
+          return isAllKnown ? `no question had the id ${shown(params.elicitationId)}` : undefined;
+        },
+      };
+    },
+  },
+  {
+    id: 'elicitation/content-fits',
+    level: 'SHOULD',
+    revisions: since('2025-06-18'),
+    role: 'client',
+    says: "What an accepted form holds fits the form's schema.",
+    spec: {
+      '2025-06-18': 'client/elicitation#security-considerations',
+      '2025-11-25': 'client/elicitation#form-mode-security',
+    },
+    stateful: eachAnswer(ELICIT, ({ action, content }, { mode, requestedSchema }) => {
+      if (action !== 'accept' || mode === 'url' || !isObject(requestedSchema)) return undefined;
+      try {
+        const [issue] = compileSchema(requestedSchema)(content ?? {});
+        return issue?.includes('cannot be checked') ? undefined : (issue ?? true);
+      } catch {
+        // A broken schema is not the client's fault.
+        return undefined;
+      }
+    }),
+  },
+];
+
+export const elicitationUnobservable: Unobservable[] = [
+  {
+    revisions: since('2025-06-18'),
+    role: 'server',
+    says: 'No form asks for a secret, such as a password, a key or a card number.',
+    spec: 'client/elicitation#user-interaction-model',
+    why: 'Only a person can tell what a field is for.',
+  },
+  {
+    revisions: since('2025-11-25'),
+    role: 'client',
+    says: 'The user sees who asks, can review, decline or cancel, and a question with no `mode` is shown as a form.',
+    spec: 'client/elicitation#user-interaction-model',
+    why: "It happens in the client's interface.",
+  },
+  {
+    revisions: since('2025-11-25'),
+    role: 'client',
+    says: 'A link is shown whole, never fetched ahead, and opened only with consent and out of the sight of client and model.',
+    spec: 'client/elicitation#safe-url-handling',
+    why: "It happens in the client's interface and the browser.",
+  },
+  {
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: 'A link holds nothing personal and gives no access by itself.',
+    spec: 'client/elicitation#safe-url-handling',
+    why: "An observer cannot know what a link's path and query mean.",
+  },
+  {
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: 'A question and its state are tied to a verified user, who is the one that opens the link.',
+    spec: 'client/elicitation#security-considerations',
+    why: 'It happens in the server and the browser.',
+  },
+  {
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: "A third party's credentials never reach the client, the client's never reach the third party, and a link does not stand in for the server's own authorization.",
+    spec: 'client/elicitation#url-mode-elicitation-for-oauth-flows',
+    why: 'A transcript holds no traffic with third parties, so their credentials cannot be recognised.',
+  },
+  {
+    revisions: ['2025-11-25'],
+    role: 'both',
+    says: 'The error -32042 is sent when, and only when, a link must be visited first; a notice for an unknown or finished id is ignored.',
+    spec: 'client/elicitation#url-elicitation-required-error',
+    why: 'Only the server knows what it needs, and ignoring leaves no trace.',
+  },
+  {
+    revisions: STATELESS,
+    role: 'server',
+    says: 'A question that is declined, cancelled or fails is coped with.',
+    spec: 'client/elicitation#error-handling',
+    why: 'Any answer may count as coping.',
+  },
+];
+
+/** A client that declares no elicitation at all is left to `questions/declared`. */
+function hasMode({ mode = 'form' }: JsonObject, { clientCapabilities }: Seen): Outcome {
+  const declared = dig(clientCapabilities, 'elicitation');
+  if (!isObject(declared) || (mode !== 'form' && mode !== 'url')) return undefined;
+  return Boolean(declared[mode] ?? (mode === 'form' && !declared.url)) || `the client did not declare the mode ${mode}`;
+}
+
+function linksIn(seen: Seen): JsonObject[] {
+  const listed = seen.error?.code === URL_REQUIRED ? [member(seen.error.data, 'elicitations')].flat() : [];
+  return [...questionsIn(seen, ELICIT), ...listed].filter(isObject).filter(({ mode }) => mode === 'url');
+}
+
+function eachLink(check: (url: string) => Outcome): (seen: Seen) => Outcome {
+  return (seen) => worstOf(linksIn(seen).map(({ url }) => (typeof url === 'string' ? check(url) : undefined)));
+}
+
+const authorityOf = (url: string): string => /^[^:/]+:\/\/([^/?#]*)/.exec(url)?.[1] ?? '';

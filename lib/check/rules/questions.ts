@@ -1,0 +1,88 @@
+// What holds for every question that a server asks, and for roots: only what the client has declared is asked of it.
+import { METHOD_NOT_FOUND } from '../../jsonrpc/errors.ts';
+import { isObject } from '../../jsonrpc/messages.ts';
+import type { Seen } from '../conversation.ts';
+import { member } from '../difference.ts';
+import { ALL, between, HANDSHAKE, type Outcome, type Rule, since, type Unobservable } from '../rule.ts';
+import { ELICIT, eachAnswer, questionsIn, ROOTS, refusedWith, SAMPLE, shown, worstOf } from './asked.ts';
+
+export const questionsRules: Rule[] = [
+  {
+    id: 'questions/declared',
+    level: 'MUST',
+    revisions: since('2025-06-18'),
+    role: 'server',
+    says: 'Elicitation, sampling and roots are asked only of a client that has declared them.',
+    spec: {
+      '2025-06-18': 'basic/lifecycle#operation',
+      '2026-07-28': 'basic/patterns/mrtr#server-requirements-basic-workflow',
+    },
+    message: asksWhatIsDeclared,
+  },
+  {
+    id: 'questions/declared-early',
+    level: 'SHOULD',
+    revisions: between('2024-11-05', '2025-03-26'),
+    role: 'server',
+    says: 'Sampling and roots are asked only of a client that has declared them.',
+    spec: 'basic/lifecycle#operation',
+    message: asksWhatIsDeclared,
+  },
+  {
+    id: 'roots/file-uri',
+    level: 'MUST',
+    revisions: ALL,
+    role: 'client',
+    says: 'Each root is a `file://` URI.',
+    spec: 'client/roots#root',
+    stateful: eachAnswer(ROOTS, ({ roots }) => {
+      const uris = Array.isArray(roots) ? roots.map((root) => member(root, 'uri')) : [];
+      return worstOf(
+        uris.map((uri) => (typeof uri === 'string' ? /^file:\/\//i.test(uri) || `got ${shown(uri)}` : undefined)),
+      );
+    }),
+  },
+  {
+    id: 'roots/unsupported',
+    level: 'SHOULD',
+    revisions: HANDSHAKE,
+    role: 'client',
+    says: 'A client with no roots to offer refuses `roots/list` with -32601.',
+    spec: 'client/roots#error-handling',
+    message: (seen) =>
+      seen.error && seen.request?.method === ROOTS && seen.clientCapabilities && !seen.clientCapabilities.roots
+        ? refusedWith(seen, METHOD_NOT_FOUND)
+        : undefined,
+  },
+];
+
+export const questionsUnobservable: Unobservable[] = [
+  {
+    revisions: ALL,
+    role: 'client',
+    says: 'A client that supports roots, sampling or elicitation declares it.',
+    spec: 'client/roots#capabilities',
+    why: 'What a client could do, but does not declare, may not be asked of it.',
+  },
+  {
+    revisions: HANDSHAKE,
+    role: 'client',
+    says: 'A client that declared `listChanged` tells the server when its roots change.',
+    spec: 'client/roots#root-list-changes',
+    why: 'Only the client knows when they changed, and no deadline is set.',
+  },
+  {
+    revisions: ALL,
+    role: 'client',
+    says: 'Roots are exposed only with the right permissions, guarded against path traversal, and watched.',
+    spec: 'client/roots#security-considerations',
+    why: "It happens on the client's file system.",
+  },
+];
+
+function asksWhatIsDeclared(seen: Seen): Outcome {
+  const declared = seen.clientCapabilities;
+  const asked = [ELICIT, SAMPLE, ROOTS].filter((method) => isObject(declared) && questionsIn(seen, method).length > 0);
+  const names = asked.map((method) => method.slice(0, method.indexOf('/')));
+  return worstOf(names.map((name) => Boolean(member(declared, name)) || `the client did not declare ${name}`));
+}

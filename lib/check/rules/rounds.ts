@@ -1,0 +1,202 @@
+// Rounds of input: a server answers `input_required`, and the client calls again with the answers and the state.
+import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
+import type { Seen } from '../conversation.ts';
+import { entryOf, member } from '../difference.ts';
+import { Recent, type Rule, STATELESS, type Unobservable } from '../rule.ts';
+import { ELICIT, inputRequestsOf, ROOTS, SAMPLE, shown, wantsInput, withRounds, worstOf } from './asked.ts';
+
+const MAY_ASK = /^(tools\/call|prompts\/get|resources\/read)$/;
+/** An extension may let its own methods ask. */
+const OF_THE_CORE = /^(server|tools|prompts|resources|completion|subscriptions)\//;
+
+export const roundsRules: Rule[] = [
+  {
+    id: 'rounds/no-server-requests',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'A server asks by answering `input_required`, and sends no request of its own.',
+    spec: 'basic/patterns/mrtr#multi-round-trip-requests',
+    message: (seen) =>
+      seen.kind === 'request' ? `it sent the request ${shown(seen.method)}` : wantsInput(seen) || undefined,
+  },
+  {
+    id: 'rounds/supported-method',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'Only `tools/call`, `prompts/get` and `resources/read` are answered with `input_required`.',
+    spec: 'basic/patterns/mrtr#supported-requests',
+    message(seen) {
+      const method = seen.request?.method ?? '';
+      return wantsInput(seen) && OF_THE_CORE.test(method)
+        ? MAY_ASK.test(method) || `it answered ${method} so`
+        : undefined;
+    },
+  },
+  {
+    id: 'rounds/not-empty',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'An `input_required` result has `inputRequests`, `requestState` or both.',
+    spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
+    message: (seen) =>
+      wantsInput(seen)
+        ? (seen.result?.inputRequests ?? seen.result?.requestState) !== undefined || 'it has neither'
+        : undefined,
+  },
+  {
+    id: 'rounds/known-questions',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'Each of the `inputRequests` is for elicitation, sampling or roots.',
+    spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
+    message(seen) {
+      const methods = wantsInput(seen) ? inputRequestsOf(seen).map(([, question]) => member(question, 'method')) : [];
+      return worstOf(
+        methods.map((one) => [ELICIT, SAMPLE, ROOTS].some((known) => known === one) || `got ${shown(one)}`),
+      );
+    },
+  },
+  {
+    id: 'rounds/state-echoed',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'client',
+    says: 'A retry carries exactly the `requestState` that it was given, and none if it was given none.',
+    spec: 'basic/patterns/mrtr#client-requirements-basic-workflow',
+    stateful: withRounds((seen, rounds) => {
+      const last = rounds.before(seen).at(-1);
+      if (!last) return undefined;
+      const found = `it was given ${shown(last.result?.requestState)} and sent ${shown(seen.params.requestState)}`;
+      return rounds.answeredBy(seen).length > 0 || { found, see: [last.event] };
+    }),
+  },
+  {
+    id: 'rounds/all-answered',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'client',
+    says: 'A retry has an answer under the key of each question.',
+    spec: 'basic/patterns/mrtr#client-requirements-basic-workflow',
+    stateful: withRounds((seen, rounds) => {
+      const fitting = rounds.answeredBy(seen);
+      const last = fitting.at(-1);
+      if (!last) return undefined;
+      const found = `nothing answers ${shown(unansweredIn(last, seen))}`;
+      return fitting.some((round) => unansweredIn(round, seen) === undefined) || { found, see: [last.event] };
+    }),
+  },
+  {
+    id: 'rounds/new-id',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'client',
+    says: 'A retry has another id than the request before it.',
+    spec: 'basic/patterns/mrtr#client-requirements-basic-workflow',
+    stateful: withRounds((seen, rounds) => {
+      const fitting = rounds.answeredBy(seen);
+      const see = fitting.map(({ event }) => event);
+      return see.length > 0
+        ? fitting.some(({ id }) => id !== seen.id) || { found: `both have the id ${shown(seen.id)}`, see }
+        : undefined;
+    }),
+  },
+  {
+    id: 'rounds/state-not-borrowed',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'client',
+    says: 'The `requestState` of one tool, prompt or resource is not sent to another.',
+    spec: 'basic/patterns/mrtr#client-requirements-basic-workflow',
+    stateful() {
+      const owners = new Recent<string, Set<string>>(2_000);
+      return {
+        note(seen) {
+          const state = seen.result?.requestState;
+          if (!wantsInput(seen) || !seen.request || typeof state !== 'string') return;
+          const known = entryOf(owners, state, () => new Set<string>());
+          if (known.size < 2) known.add(targetOf(seen.request));
+        },
+        message(seen) {
+          const { requestState } = seen.params;
+          const known = typeof requestState === 'string' && owners.get(requestState);
+          // A state that the server gives out for several belongs to none of them.
+          if (!known || known.size > 1) return undefined;
+          return known.has(targetOf(seen)) || `it was given for ${[...known].join()}`;
+        },
+      };
+    },
+  },
+  {
+    id: 'rounds/asks-again',
+    level: 'SHOULD',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'A retry that lacks a needed answer is asked again, not refused.',
+    spec: 'basic/patterns/mrtr#error-handling',
+    stateful: withRounds((seen, rounds) => {
+      const { request, error } = seen;
+      const fitting = request ? rounds.answeredBy(request) : [];
+      if (!request || fitting.length === 0 || fitting.some((round) => unansweredIn(round, request) === undefined))
+        return undefined;
+      // Another error may have another cause.
+      return error?.code === INVALID_PARAMS ? 'got the code -32602' : wantsInput(seen) || undefined;
+    }),
+  },
+  {
+    id: 'rounds/forged-state',
+    level: 'ADVICE',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'A call that uses `requestState` does not succeed with a made-up one; the spec asks this only where the state decides something.',
+    spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
+    stateful: withRounds((seen, rounds) => {
+      const { request, result } = seen;
+      if (
+        request?.event.madeUp !== 'requestState' ||
+        !rounds.before(request).some((round) => round.result?.requestState)
+      )
+        return undefined;
+      return !result || result.isError === true || wantsInput(seen) || 'the call succeeded';
+    }),
+  },
+];
+
+export const roundsUnobservable: Unobservable[] = [
+  {
+    revisions: STATELESS,
+    role: 'server',
+    says: '`requestState` is distrusted: sealed and verified where it decides anything, and spent only once where that matters.',
+    spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
+    why: 'Only the server knows what its state decides.',
+  },
+  {
+    revisions: STATELESS,
+    role: 'server',
+    says: 'The keys of `inputRequests` are unique.',
+    spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
+    why: 'A transcript holds parsed JSON, in which a repeated key is already lost.',
+  },
+  {
+    revisions: STATELESS,
+    role: 'server',
+    says: 'The server does not count on the client to answer or to call again.',
+    spec: 'basic/patterns/mrtr#server-requirements-basic-workflow',
+    why: 'What it holds while it waits is not on the wire.',
+  },
+  {
+    revisions: STATELESS,
+    role: 'client',
+    says: '`requestState` is not looked into.',
+    spec: 'basic/patterns/mrtr#client-requirements-basic-workflow',
+    why: 'Reading leaves no trace.',
+  },
+];
+
+const unansweredIn = (round: Seen, { params }: Seen): string | undefined =>
+  inputRequestsOf(round).find(([key]) => member(params.inputResponses, key) === undefined)?.[0];
+
+const targetOf = ({ method, params }: Seen): string => `${method} ${shown(params.name ?? params.uri)}`;

@@ -1,0 +1,171 @@
+// Sampling: what needs a capability of its own, and how tool uses and their results pair up.
+import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
+import type { JsonObject } from '../../jsonrpc/messages.ts';
+import type { Seen } from '../conversation.ts';
+import { member } from '../difference.ts';
+import { ALL, type Outcome, type Rule, STATELESS, since, type Unobservable } from '../rule.ts';
+import { dig, eachAnswer, eachQuestion, refusedWith, SAMPLE, shown, worstOf } from './asked.ts';
+
+const USER_REJECTED = -1;
+
+export const samplingRules: Rule[] = [
+  {
+    id: 'sampling/tools-declared',
+    level: 'MUST',
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: 'Tools are offered only to a client that has declared `sampling.tools`.',
+    spec: 'client/sampling#tools-in-sampling',
+    message: eachQuestion(SAMPLE, mayUseTools),
+  },
+  {
+    id: 'sampling/tools-refused',
+    level: 'MUST',
+    revisions: ['2025-11-25'],
+    role: 'client',
+    says: 'A client that has not declared `sampling.tools` answers a request with tools by an error.',
+    spec: 'schema#createmessagerequestparams',
+    message: (seen) =>
+      seen.request?.method === SAMPLE && typeof mayUseTools(seen.request.params, seen) === 'string'
+        ? !seen.result || 'got a result'
+        : undefined,
+  },
+  {
+    id: 'sampling/context-declared',
+    level: 'SHOULD',
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: 'Context from servers is asked only of a client that has declared `sampling.context`.',
+    spec: 'client/sampling#capabilities',
+    message: eachQuestion(SAMPLE, ({ includeContext }, seen) =>
+      includeContext === 'thisServer' || includeContext === 'allServers' ? declares(seen, 'context') : undefined,
+    ),
+  },
+  {
+    id: 'sampling/results-alone',
+    level: 'MUST',
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: 'A message with a tool result holds nothing but tool results.',
+    spec: 'client/sampling#tool-result-messages',
+    message: eachQuestion(SAMPLE, resultsAreAlone),
+  },
+  {
+    id: 'sampling/uses-answered',
+    level: 'MUST',
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: "Each tool use has its result in the very next message, which is the user's.",
+    spec: 'client/sampling#tool-use-and-result-balance',
+    message: eachQuestion(SAMPLE, usesAreAnswered),
+  },
+  {
+    id: 'sampling/result-has-use',
+    level: 'MUST',
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: 'Each tool result names an earlier tool use.',
+    spec: 'schema#toolresultcontent',
+    message: eachQuestion(SAMPLE, (params) => {
+      const used = new Set<unknown>();
+      const outcomes = messagesOf(params).flatMap((message) => {
+        const orphans = idsIn(message, 'tool_result').map(
+          (id) => used.has(id) || `no tool use has the id ${shown(id)}`,
+        );
+        for (const id of idsIn(message, 'tool_use')) used.add(id);
+        return orphans;
+      });
+      return worstOf(outcomes);
+    }),
+  },
+  {
+    id: 'sampling/unbalanced-refused',
+    level: 'SHOULD',
+    revisions: ['2025-11-25'],
+    role: 'client',
+    says: 'A request whose tool results are missing, or mixed with other content, is refused with -32602.',
+    spec: 'client/sampling#error-handling',
+    message(seen) {
+      if (seen.request?.method !== SAMPLE || declares(seen, 'tools') !== true) return undefined;
+      const fault = worstOf([resultsAreAlone(seen.request.params), usesAreAnswered(seen.request.params)]);
+      return typeof fault === 'string' ? refusedWith(seen, INVALID_PARAMS, USER_REJECTED) : undefined;
+    },
+  },
+  {
+    id: 'sampling/tool-choice',
+    level: 'MUST',
+    revisions: since('2025-11-25'),
+    role: 'client',
+    says: 'The model uses no tool under the mode `none`, and does not end its turn without one under `required`.',
+    spec: 'client/sampling#tool-choice-modes',
+    stateful: eachAnswer(SAMPLE, (answer, { toolChoice }, seen) => {
+      const mode = declares(seen, 'tools') === true && member(toolChoice, 'mode');
+      const usesTool = idsIn(answer, 'tool_use').length > 0;
+      if (mode === 'none') return !usesTool || 'it used a tool';
+      return mode === 'required' && (usesTool || answer.stopReason === 'endTurn')
+        ? usesTool || 'it used none'
+        : undefined;
+    }),
+  },
+];
+
+export const samplingUnobservable: Unobservable[] = [
+  {
+    revisions: ALL,
+    role: 'both',
+    says: 'Sensitive data in a prompt or its answer is handled with care.',
+    spec: 'client/sampling#security-considerations',
+    why: 'It happens inside each side.',
+  },
+  {
+    revisions: ALL,
+    role: 'client',
+    says: 'Hints about the model are weighed in their order.',
+    spec: { '2024-11-05': 'client/sampling#model-hints', '2025-06-18': 'schema#modelpreferences' },
+    why: 'The client has the last word on the model, so any choice may follow.',
+  },
+  {
+    revisions: STATELESS,
+    role: 'client',
+    says: 'No more than `maxTokens` are sampled.',
+    spec: 'client/sampling#sampling-parameters',
+    why: "Counting them takes the model's own tokenizer.",
+  },
+];
+
+/** A client that declares no sampling at all is left to `questions/declared`. */
+function declares({ clientCapabilities }: Seen, part: string): Outcome {
+  if (!dig(clientCapabilities, 'sampling')) return undefined;
+  return Boolean(dig(clientCapabilities, 'sampling', part)) || `the client did not declare sampling.${part}`;
+}
+
+function mayUseTools({ tools, toolChoice }: JsonObject, seen: Seen): Outcome {
+  return (tools ?? toolChoice) ? declares(seen, 'tools') : undefined;
+}
+
+function resultsAreAlone(params: JsonObject): Outcome {
+  const outcomes = messagesOf(params).map((message, index) => {
+    const { length } = idsIn(message, 'tool_result');
+    return length > 0 ? length === blocksIn(message).length || `message ${index} holds other content too` : undefined;
+  });
+  return worstOf(outcomes);
+}
+
+function usesAreAnswered(params: JsonObject): Outcome {
+  const outcomes = messagesOf(params).flatMap((message, index, all) => {
+    const next = all[index + 1];
+    const answered = new Set(member(next, 'role') === 'user' ? idsIn(next, 'tool_result') : []);
+    const uses = member(message, 'role') === 'assistant' ? idsIn(message, 'tool_use') : [];
+    return uses.map((id) => answered.has(id) || `the tool use ${shown(id)} has no result in the next message`);
+  });
+  return worstOf(outcomes);
+}
+
+const messagesOf = ({ messages }: JsonObject): unknown[] => (Array.isArray(messages) ? messages : []);
+
+const blocksIn = (message: unknown): unknown[] => [member(message, 'content')].flat();
+
+const idsIn = (message: unknown, type: 'tool_use' | 'tool_result'): unknown[] =>
+  blocksIn(message)
+    .filter((block) => member(block, 'type') === type)
+    .map((block) => member(block, type === 'tool_use' ? 'id' : 'toolUseId'));

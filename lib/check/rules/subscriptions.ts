@@ -1,0 +1,181 @@
+// `subscriptions/listen`: a stream is acknowledged first, and carries only what was asked for, each marked as its own.
+import { isObject } from '../../jsonrpc/messages.ts';
+import { META_SUBSCRIPTION } from '../../protocol/revisions.ts';
+import type { Asked, Conversation, Seen } from '../conversation.ts';
+import { member } from '../difference.ts';
+import { type Rule, STATELESS, type Unobservable } from '../rule.ts';
+import type { TranscriptEvent } from '../transcript.ts';
+import { shown, worstOf } from './asked.ts';
+
+const LISTEN = 'subscriptions/listen';
+const ACKNOWLEDGED = 'notifications/subscriptions/acknowledged';
+const CANCELLED = 'notifications/cancelled';
+
+/** The member of the filter that asks for each notification. */
+const ASKED_BY = new Map<unknown, string>([
+  ['notifications/tools/list_changed', 'toolsListChanged'],
+  ['notifications/prompts/list_changed', 'promptsListChanged'],
+  ['notifications/resources/list_changed', 'resourcesListChanged'],
+  ['notifications/resources/updated', 'resourceSubscriptions'],
+]);
+
+export const subscriptionsRules: Rule[] = [
+  {
+    id: 'subscriptions/acknowledged-first',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'The first message of a subscription is its acknowledgment.',
+    spec: 'basic/patterns/subscriptions#acknowledgment',
+    stateful() {
+      const begun = new WeakSet<Seen>();
+      return {
+        note(seen, conversation) {
+          const listen = subscriptionOf(seen, conversation);
+          if (listen) begun.add(listen);
+        },
+        message(seen, conversation) {
+          const listen = subscriptionOf(seen, conversation);
+          if (!listen || begun.has(listen) || listen.cancelled || seen.method === CANCELLED) return undefined;
+          return (
+            seen.method === ACKNOWLEDGED || { found: `${seen.method ?? 'the result'} came first`, see: [listen.event] }
+          );
+        },
+        silence: (asked) =>
+          asked.kind === 'request' && asked.method === LISTEN && !asked.cancelled && !begun.has(asked)
+            ? 'none came that carries its id'
+            : undefined,
+      };
+    },
+  },
+  {
+    id: 'subscriptions/marked',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'Each notification of a subscription carries in `_meta` the id of the request that opened it.',
+    spec: 'basic#meta',
+    message(seen, conversation) {
+      const { kind, method, event } = seen;
+      if (kind !== 'notification' || method === CANCELLED) return undefined;
+      const mark = markOf(seen);
+      if (!event.http && mark === undefined)
+        return method === ACKNOWLEDGED || ASKED_BY.has(method) ? 'it carries none' : undefined;
+      const mistyped = typeof mark === 'string' ? Number(mark) : shown(mark);
+      const listen =
+        subscriptionOf(seen, conversation) ?? (event.http ? undefined : listenWith(mistyped, conversation));
+      return listen && (mark === listen.id || `the id is ${shown(listen.id)}, and it carries ${shown(mark)}`);
+    },
+  },
+  {
+    id: 'subscriptions/result-marked',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'The result that ends a subscription carries its id in `_meta` too.',
+    spec: 'schema#subscriptionslistenresult',
+    message: (seen) =>
+      seen.result && seen.request?.method === LISTEN && seen.result.resultType !== 'input_required'
+        ? markOf(seen) === seen.id || `it carries ${shown(markOf(seen))}`
+        : undefined,
+  },
+  {
+    id: 'subscriptions/only-requested',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'A subscription carries only the kinds of notification that its filter asks for.',
+    spec: 'basic/patterns/subscriptions#opening-a-stream',
+    message(seen, conversation) {
+      const key = ASKED_BY.get(seen.method);
+      const listen = key && subscriptionOf(seen, conversation);
+      if (!listen || !isObject(listen.params.notifications)) return undefined;
+      // An update may be for a part of the resource that was named, so its URI proves nothing.
+      return asks(listen, key) || { found: `the filter does not ask for ${key}`, see: [listen.event] };
+    },
+  },
+  {
+    id: 'subscriptions/acknowledges-subset',
+    level: 'ADVICE',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'An acknowledgment promises no kind of notification that was not asked for.',
+    spec: 'basic/patterns/subscriptions#acknowledgment',
+    message(seen, conversation) {
+      const listen = seen.method === ACKNOWLEDGED && subscriptionOf(seen, conversation);
+      if (!listen) return undefined;
+      const promised = [...ASKED_BY.values()].filter((key) => asks(seen, key));
+      return worstOf(promised.map((key) => asks(listen, key) || `nobody asked for ${key}`));
+    },
+  },
+  {
+    id: 'subscriptions/ends-in-words',
+    level: 'SHOULD',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'A server that ends a subscription says so before it closes the stream: with a result or, as another page has it, a cancellation.',
+    spec: 'basic/patterns/subscriptions#graceful-closure',
+    stateful() {
+      const over = new WeakSet<Seen>();
+      return {
+        note({ from, method, event }, conversation) {
+          const listen = from === 'server' && method === CANCELLED && streamOf(event, conversation);
+          if (listen) over.add(listen);
+        },
+        message: ({ request, result }) => (result && request?.method === LISTEN ? true : undefined),
+        event(event, conversation) {
+          const listen =
+            event.http?.closed && (event.message ?? event.raw) === undefined && streamOf(event, conversation);
+          const exchange = event.http && conversation.exchanges.get(event.http.id);
+          if (!listen || exchange?.response?.http?.status !== 200 || exchange.left || conversation.ended.client)
+            return undefined;
+          const isOpen =
+            conversation.find('client', listen.id, event) === listen && !listen.cancelled && !over.has(listen);
+          return isOpen ? { found: 'it closed the stream with neither', see: [listen.event] } : undefined;
+        },
+      };
+    },
+  },
+];
+
+export const subscriptionsUnobservable: Unobservable[] = [
+  {
+    revisions: STATELESS,
+    role: 'client',
+    says: 'On stdio, notifications are told apart by their subscription id.',
+    spec: 'basic/patterns/subscriptions#receiving-notifications',
+    why: 'It happens inside the client.',
+  },
+  {
+    revisions: STATELESS,
+    role: 'client',
+    says: 'After reconnecting on stdio, subscriptions are opened again.',
+    spec: 'basic/patterns/subscriptions#graceful-closure',
+    why: 'A transcript holds one connection, and the client may no longer want them.',
+  },
+];
+
+const markOf = ({ params, result }: Seen): unknown => member((result ?? params)._meta, META_SUBSCRIPTION);
+
+/** The open subscription that a notification or a result belongs to: by its stream, or else by its mark. */
+function subscriptionOf(seen: Seen, conversation: Conversation): Asked | undefined {
+  if (seen.from !== 'server') return undefined;
+  if (seen.result) return seen.request?.method === LISTEN ? seen.request : undefined;
+  if (seen.kind !== 'notification') return undefined;
+  return seen.event.http ? streamOf(seen.event, conversation) : listenWith(markOf(seen), conversation);
+}
+
+function streamOf({ http }: TranscriptEvent, { exchanges }: Conversation): Asked | undefined {
+  const request = http && exchanges.get(http.id)?.sent[0];
+  return request?.kind === 'request' && request.method === LISTEN ? request : undefined;
+}
+
+function listenWith(id: unknown, conversation: Conversation): Asked | undefined {
+  const request = typeof id === 'object' ? undefined : conversation.find('client', id);
+  return request?.method === LISTEN ? request : undefined;
+}
+
+function asks({ params }: Seen, key: string): boolean {
+  const wanted = member(params.notifications, key);
+  return Array.isArray(wanted) ? wanted.length > 0 : Boolean(wanted);
+}

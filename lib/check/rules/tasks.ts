@@ -1,0 +1,293 @@
+// The experimental tasks of 2025-11-25: who may ask for one, and how its status may move. Either side may run them.
+import { INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND } from '../../jsonrpc/errors.ts';
+import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
+import { type Conversation, otherSide, type Seen } from '../conversation.ts';
+import { member } from '../difference.ts';
+import { between, type Outcome, Recent, type Rule, type Unobservable, type Watcher } from '../rule.ts';
+import type { Side } from '../transcript.ts';
+import { dig, refusedWith, shown, worstOf } from './asked.ts';
+
+const WITH_TASKS = /* @__PURE__ */ between('2025-11-25', '2025-11-25');
+const RELATED = 'io.modelcontextprotocol/related-task';
+const STATUS = 'notifications/tasks/status';
+const FINAL: unknown[] = ['completed', 'failed', 'cancelled'];
+
+export const tasksRules: Rule[] = [
+  {
+    id: 'tasks/declared',
+    level: 'SHOULD',
+    revisions: WITH_TASKS,
+    role: 'both',
+    says: 'A task is asked for only with a method for which the receiver has declared tasks.',
+    spec: 'basic/utilities/tasks#capability-negotiation',
+    message(seen, conversation) {
+      const isDeclared = seen.params.task && seen.method !== 'tools/call' ? takesTasks(seen, conversation) : undefined;
+      return isDeclared === false ? `no tasks were declared for ${seen.method}` : isDeclared;
+    },
+  },
+  {
+    id: 'tasks/tool-support',
+    level: 'MUST',
+    revisions: WITH_TASKS,
+    role: 'client',
+    says: 'A tool is called as a task only if it and its server allow that, and always if it requires that.',
+    spec: 'basic/utilities/tasks#tool-level-negotiation',
+    stateful: withTasks((seen, known, conversation) => {
+      if (seen.method !== 'tools/call') return undefined;
+      const isDeclared = takesTasks(seen, conversation);
+      const support = isDeclared ? known.supportFor(seen) : undefined;
+      if (!seen.params.task) return support === 'required' ? 'the tool requires a task' : undefined;
+      if (isDeclared === false) return 'the server declared no tasks for tools/call';
+      return support === undefined ? undefined : support !== 'forbidden' || 'the tool does not allow tasks';
+    }),
+  },
+  {
+    id: 'tasks/required-refused',
+    level: 'MUST',
+    revisions: WITH_TASKS,
+    role: 'server',
+    says: 'A plain call of a tool that requires a task is refused with -32601 or, as another section has it, -32600.',
+    spec: 'basic/utilities/tasks#tool-level-negotiation',
+    stateful: withTasks((seen, known, conversation) => {
+      const { request } = seen;
+      const isAmiss =
+        request &&
+        !request.params.task &&
+        known.supportFor(request) === 'required' &&
+        takesTasks(request, conversation);
+      return isAmiss ? refusedWith(seen, METHOD_NOT_FOUND, INVALID_REQUEST) : undefined;
+    }),
+  },
+  {
+    id: 'tasks/forbidden-refused',
+    level: 'SHOULD',
+    revisions: WITH_TASKS,
+    role: 'server',
+    says: 'A task for a tool that allows none is refused with -32601.',
+    spec: 'basic/utilities/tasks#tool-level-negotiation',
+    stateful: withTasks((seen, known, conversation) => {
+      const { request } = seen;
+      const isAmiss =
+        request?.params.task && known.supportFor(request) === 'forbidden' && takesTasks(request, conversation);
+      return isAmiss ? refusedWith(seen, METHOD_NOT_FOUND) : undefined;
+    }),
+  },
+  {
+    id: 'tasks/undeclared-ignored',
+    level: 'MUST',
+    revisions: WITH_TASKS,
+    role: 'both',
+    says: 'A receiver that has declared no tasks for a method serves it in the usual way, even if a task is asked for.',
+    spec: 'basic/utilities/tasks#task-support-and-handling',
+    message: (seen, conversation) =>
+      seen.result && seen.request?.params.task && takesTasks(seen.request, conversation) === false
+        ? !createdBy(seen) || 'it created a task'
+        : undefined,
+  },
+  {
+    id: 'tasks/starts-working',
+    level: 'MUST',
+    revisions: WITH_TASKS,
+    role: 'both',
+    says: 'A new task has the status `working`.',
+    spec: 'basic/utilities/tasks#task-status-lifecycle',
+    message(seen) {
+      const task = createdBy(seen);
+      return task && (task.status === 'working' || `got ${shown(task.status)}`);
+    },
+  },
+  {
+    id: 'tasks/unique-id',
+    level: 'MUST',
+    revisions: WITH_TASKS,
+    role: 'both',
+    says: 'No two tasks that a receiver holds share an id.',
+    spec: 'basic/utilities/tasks#task-id-requirements',
+    stateful: withTasks((seen, known) => {
+      const task = createdBy(seen);
+      const earlier = task && known.task(seen.from, task.taskId);
+      // One that has ended, or that could expire, may have been deleted since.
+      return task && (!earlier?.isKept || earlier.end !== undefined || `${shown(task.taskId)} is still in use`);
+    }),
+  },
+  {
+    id: 'tasks/end-is-final',
+    level: 'MUST',
+    revisions: WITH_TASKS,
+    role: 'both',
+    says: 'A task that has ended, or whose result has been given, keeps its status.',
+    spec: 'basic/utilities/tasks#task-status-lifecycle',
+    stateful: withTasks((seen, known) => {
+      const outcomes = (createdBy(seen) ? [] : tasksIn(seen)).map(({ taskId, status }): Outcome => {
+        const end = known.task(seen.from, taskId)?.end;
+        // A report that was not asked for after the end may only have been overtaken.
+        if (!end || (!FINAL.includes(status) && (seen.request?.event.line ?? 0) < end.event.line)) return undefined;
+        const isSame = end.status === undefined ? FINAL.includes(status) : status === end.status;
+        return isSame || { found: `it had ended, and is now ${shown(status)}`, see: [end.event] };
+      });
+      return worstOf(outcomes);
+    }),
+  },
+  {
+    id: 'tasks/timestamps',
+    level: 'MUST',
+    revisions: WITH_TASKS,
+    role: 'both',
+    says: 'A task in a response has `createdAt` and `lastUpdatedAt` in ISO 8601.',
+    spec: 'basic/utilities/tasks#ttl-and-resource-management',
+    message(seen) {
+      const stamps = seen.result ? tasksIn(seen).flatMap((task) => [task.createdAt, task.lastUpdatedAt]) : [];
+      const isStamp = (stamp: unknown) => typeof stamp === 'string' && /^\d{4}-?\d\d-?\d\d[T ]\d\d/i.test(stamp);
+      return worstOf(stamps.map((stamp) => isStamp(stamp) || `got ${shown(stamp)}`));
+    },
+  },
+  {
+    id: 'tasks/result-related',
+    level: 'MUST',
+    revisions: WITH_TASKS,
+    role: 'both',
+    says: 'The answer to `tasks/result` names its task in `_meta`.',
+    spec: 'basic/utilities/tasks#related-task-metadata',
+    message({ request, result }) {
+      if (!result || request?.method !== 'tasks/result') return undefined;
+      const named = dig(result, '_meta', RELATED, 'taskId');
+      return named === request.params.taskId || `it names ${shown(named)}`;
+    },
+  },
+  {
+    id: 'tasks/not-related-twice',
+    level: 'SHOULD',
+    revisions: WITH_TASKS,
+    role: 'both',
+    says: 'Getting, listing, cancelling and announcing a task do not name it in `_meta` as well.',
+    spec: 'basic/utilities/tasks#associating-task-related-messages',
+    message: ({ method, request, params, result }) =>
+      /^(tasks\/(get|list|cancel)|notifications\/tasks\/status)$/.test(method ?? (result && request?.method) ?? '')
+        ? dig(result ?? params, '_meta', RELATED) === undefined || `it carries ${RELATED}`
+        : undefined,
+  },
+  {
+    id: 'tasks/cancel-cancels',
+    level: 'MUST',
+    revisions: WITH_TASKS,
+    role: 'both',
+    says: 'A task is `cancelled` by the time that `tasks/cancel` succeeds.',
+    spec: 'basic/utilities/tasks#task-cancellation',
+    message: ({ request, result }) =>
+      result && request?.method === 'tasks/cancel'
+        ? result.status === 'cancelled' || `got ${shown(result.status)}`
+        : undefined,
+  },
+  {
+    id: 'tasks/cancel-too-late',
+    level: 'MUST',
+    revisions: WITH_TASKS,
+    role: 'both',
+    says: 'Cancelling a task that has ended is refused with -32602.',
+    spec: 'basic/utilities/tasks#task-cancellation',
+    stateful: withTasks((seen, known, conversation) => {
+      const { from, request } = seen;
+      if (request?.method !== 'tasks/cancel' || !dig(declaredBy(from, conversation), 'tasks', 'cancel'))
+        return undefined;
+      const end = known.task(from, request.params.taskId)?.end;
+      return end && end.event.line < request.event.line ? refusedWith(seen, INVALID_PARAMS) : undefined;
+    }),
+  },
+  {
+    id: 'tasks/unknown-task',
+    level: 'MUST',
+    revisions: WITH_TASKS,
+    role: 'both',
+    says: 'A task id or a cursor of `tasks/list` that names nothing is refused with -32602.',
+    spec: 'basic/utilities/tasks#protocol-errors',
+    message(seen, conversation) {
+      const { from, request } = seen;
+      const verb = /^tasks\/(get|result|cancel|list)$/.exec(request?.method ?? '')?.[1];
+      if (!verb || request?.event.madeUp !== (verb === 'list' ? 'cursor' : 'name')) return undefined;
+      const needed = verb === 'list' || verb === 'cancel' ? [verb] : [];
+      return dig(declaredBy(from, conversation), 'tasks', ...needed) ? refusedWith(seen, INVALID_PARAMS) : undefined;
+    },
+  },
+];
+
+export const tasksUnobservable: Unobservable[] = [
+  {
+    revisions: WITH_TASKS,
+    role: 'both',
+    says: '`tasks/result` gives exactly what the plain request would have, and each message that a task causes names it.',
+    spec: 'basic/utilities/tasks#result-retrieval',
+    why: 'Only the receiver knows what would have been, and what caused a message.',
+  },
+  {
+    revisions: WITH_TASKS,
+    role: 'both',
+    says: '`tasks/list` reaches every task that can be got, and nobody relies on status notifications or reads into a cursor.',
+    spec: 'basic/utilities/tasks#task-listing',
+    why: 'A task may be deleted between two requests, and relying leaves no trace.',
+  },
+  {
+    revisions: WITH_TASKS,
+    role: 'both',
+    says: 'A task is open only to the authorization that made it, or else has an id that cannot be guessed.',
+    spec: 'basic/utilities/tasks#task-isolation-and-access-control',
+    why: 'A transcript has its credentials redacted, and an id does not show how it was made.',
+  },
+];
+
+/** What has been seen of tools and tasks. */
+class KnownTasks {
+  readonly #support = new Recent<string, unknown>(10_000);
+  readonly #tasks = new Recent<string, { isKept?: boolean; end?: { event: Seen['event']; status?: unknown } }>(10_000);
+
+  supportFor({ method, params }: Seen): unknown {
+    return method === 'tools/call' ? this.#support.get(shown(params.name)) : undefined;
+  }
+
+  task(receiver: Side, id: unknown) {
+    return this.#tasks.get(receiver + shown(id));
+  }
+
+  note(seen: Seen): void {
+    const { from, method, request, result, event } = seen;
+    if (method === 'notifications/tools/list_changed') this.#support.clear();
+    for (const tool of request?.method === 'tools/list' && Array.isArray(result?.tools) ? result.tools : []) {
+      this.#support.set(shown(member(tool, 'name')), dig(tool, 'execution', 'taskSupport') ?? 'forbidden');
+    }
+    const created = createdBy(seen);
+    if (created) this.#tasks.set(from + shown(created.taskId), { isKept: created.ttl === null });
+    const ended = tasksIn(seen).filter(({ status }) => FINAL.includes(status));
+    if (result && request?.method === 'tasks/result') ended.push({ taskId: request.params.taskId });
+    for (const { taskId, status } of ended) {
+      if (this.task(from, taskId)?.end?.status === undefined)
+        this.#tasks.set(from + shown(taskId), { end: { event, status } });
+    }
+  }
+}
+
+function withTasks(check: (seen: Seen, known: KnownTasks, conversation: Conversation) => Outcome): () => Watcher {
+  return () => {
+    const known = new KnownTasks();
+    return { message: (seen, conversation) => check(seen, known, conversation), note: (seen) => known.note(seen) };
+  };
+}
+
+const declaredBy = (side: Side, { handshake }: Conversation): unknown =>
+  side === 'client' ? handshake.request?.params.capabilities : handshake.result?.result?.capabilities;
+
+/** Whether the receiver of a request declared tasks for its method, if the handshake was seen. */
+function takesTasks({ kind, from, method = '' }: Seen, conversation: Conversation): boolean | undefined {
+  const declared = kind === 'request' ? declaredBy(otherSide(from), conversation) : undefined;
+  return isObject(declared) ? Boolean(dig(declared, 'tasks', 'requests', ...method.split('/', 3))) : undefined;
+}
+
+const createdBy = ({ request, result }: Seen): JsonObject | undefined =>
+  request?.params.task && isObject(result?.task) ? result.task : undefined;
+
+function tasksIn(seen: Seen): JsonObject[] {
+  const { method, params, request, result } = seen;
+  if (method === STATUS) return [params];
+  if (request?.method === 'tasks/list') return [result?.tasks].flat().filter(isObject);
+  return [request?.method === 'tasks/get' || request?.method === 'tasks/cancel' ? result : createdBy(seen)].filter(
+    isObject,
+  );
+}
