@@ -30,7 +30,7 @@ export interface Exchange {
 export function stepsOf(events: readonly TranscriptEvent[], peer: Side): Step[][] {
   const directory = new Directory();
   return events
-    .filter(({ message, raw }) => message !== undefined || raw !== undefined)
+    .filter((event) => carriesMessage(event) && (event.from !== peer || event.raw?.trim() !== ''))
     .map((event) => {
       const { from, raw, message } = event;
       // A raw line of ours may be a request all the same. One of the peer's is known by its text alone.
@@ -44,6 +44,12 @@ export function stepsOf(events: readonly TranscriptEvent[], peer: Side): Step[][
       });
     });
 }
+
+/** The page that comes with an HTTP error, or the empty event that opens a stream, is no part of the conversation. */
+export const carriesMessage = ({ from, message, raw, http }: Omit<TranscriptEvent, 'line'>): boolean =>
+  from === 'server' && http && (raw === '' || (http.status ?? 0) >= 300)
+    ? member(message, 'jsonrpc') !== undefined
+    : message !== undefined || raw !== undefined;
 
 /** Finds an exchange from the names in a message. Each side has ids of its own, and `1` is not `"1"`. */
 export class Directory {

@@ -2,7 +2,7 @@
 // exchanges, so a message is looked up, by the names in it or else by its content, and never searched for.
 import { changes, type Difference, entryOf, fingerprint, Mask, member } from './difference.ts';
 import { Bindings, Directory, type Exchange, isBatch, isRequest, membersOf, parse, type Step } from './exchanges.ts';
-import type { Side, TranscriptEvent } from './transcript.ts';
+import { checkedPointer, type Side, type TranscriptEvent } from './transcript.ts';
 
 export class Matcher {
   readonly differences: Difference[] = [];
@@ -18,10 +18,13 @@ export class Matcher {
   /** For each sort of opener, what cannot serve to tell one from another. */
   readonly #blind = new Map<string, Mask>();
   readonly #masks = new Map<Step, Mask>();
+  readonly #everywhere = new Mask();
   /** The live line in which the members of a recorded batch came. */
   readonly #carriers = new Map<TranscriptEvent, unknown>();
 
-  constructor(lines: readonly Step[][], peer: Side) {
+  /** `ignored` holds for every message of the peer, and for each member of a batch. */
+  constructor(lines: readonly Step[][], peer: Side, ignored: readonly string[]) {
+    for (const pointer of ignored) this.#everywhere.add(checkedPointer(pointer));
     this.#peer = peer;
     const theirs = lines.filter(([first]) => first?.event.from === peer);
     for (const steps of theirs) this.#spreadIgnored(steps);
@@ -68,6 +71,12 @@ export class Matcher {
     this.#report(step.event.from === this.#peer ? 'missing' : 'unsent', step);
   }
 
+  /** Gives up on all that is left, and returns every difference, by line. */
+  finish(lines: readonly Step[][]): Difference[] {
+    for (const step of lines.flat()) if (!step.done) this.miss(step);
+    return this.differences.sort((one, other) => one.line - other.line);
+  }
+
   #stepFor(value: unknown): Step | undefined {
     const exchange = this.#live.find(value, this.#peer);
     if (exchange) return this.#nextIn(exchange, value);
@@ -95,9 +104,13 @@ export class Matcher {
     this.#tick(step);
     this.#live.open(value, this.#peer, step.exchange);
     this.#bindings.learn(step, value);
-    for (const change of changes(this.#bindings.apply(step, true), value, this.#masks.get(step), step.pointer)) {
+    for (const change of changes(this.#bindings.apply(step, true), value, this.#with(this.#masks.get(step)), step.pointer)) {
       this.differences.push({ line: step.event.line, kind: 'changed', ...change });
     }
+  }
+
+  #with(mask: Mask | undefined): Mask[] {
+    return mask ? [mask, this.#everywhere] : [this.#everywhere];
   }
 
   #tick(step: Step): void {
@@ -116,7 +129,7 @@ export class Matcher {
     const sort = sortOf(value);
     const params = member(value, 'params');
     const subject = JSON.stringify(member(params, 'name') ?? member(params, 'uri'));
-    return [`${sort} is ${fingerprint(value, this.#blind.get(sort))}`, `${sort} of ${subject}`, sort];
+    return [`${sort} is ${fingerprint(value, this.#with(this.#blind.get(sort)))}`, `${sort} of ${subject}`, sort];
   }
 
   /** Hands each `ignore` pointer of a line to the step that it points into. */
@@ -129,9 +142,9 @@ export class Matcher {
     steps.forEach(blindFor);
     for (const pointer of new Set(first?.event.ignore)) {
       const token = first?.pointer ? pointer.split('/')[1] : undefined;
-      for (const step of token === undefined ? steps : [steps[Number(token)]]) {
+      for (const step of token === undefined || token === '*' ? steps : [steps[Number(token)]]) {
         if (!step) continue;
-        const inner = pointer.slice(step.pointer.length);
+        const inner = token === undefined ? pointer : pointer.slice(token.length + 1);
         entryOf(this.#masks, step, () => new Mask()).add(inner);
         blindFor(step).add(inner);
       }

@@ -17,6 +17,8 @@ export interface ReplayOptions {
   timeoutMs?: number;
   /** How long to listen for extra messages at the end. Default: 100. */
   lingerMs?: number;
+  /** JSON Pointers at which any message may differ, beside those in the transcript. `*` is any member or item. */
+  ignore?: readonly string[];
 }
 
 /** A replay in progress. */
@@ -32,11 +34,11 @@ export interface Replay {
 const QUIET_TURNS = 1000;
 
 /** Starts to play one side. Nothing is sent before this has returned. */
-export function replay({ events }: Pick<Transcript, 'events'>, options: ReplayOptions): Replay {
-  const { as, timers, timeoutMs = 5000, lingerMs = 100 } = options;
+export function replay({ header, events }: Partial<Transcript> & Pick<Transcript, 'events'>, options: ReplayOptions): Replay {
+  const { as, timers, timeoutMs = 5000, lingerMs = 100, ignore = [] } = options;
   const peer = as === 'client' ? 'server' : 'client';
   const lines = stepsOf(events, peer);
-  const matcher = new Matcher(lines, peer);
+  const matcher = new Matcher(lines, peer, [...(header?.ignore ?? []), ...ignore]);
   /** Our lines that answer a request which has not come, and so have no id yet, under that request. */
   const held = new Map<Step, Step[][]>();
   let released = 0;
@@ -52,7 +54,7 @@ export function replay({ events }: Pick<Transcript, 'events'>, options: ReplayOp
       let timer: unknown;
       await new Promise<void>((resolve) => {
         wake = resolve;
-        timer = timers.setTimeout(resolve, ms);
+        timer = timers.setTimeout(resolve, Math.min(ms, 2 ** 31 - 1));
       });
       timers.clearTimeout(timer as never);
     }
@@ -94,8 +96,7 @@ export function replay({ events }: Pick<Transcript, 'events'>, options: ReplayOp
     await awaitAll(theirs);
     await hears(lingerMs);
     closed = true;
-    for (const step of lines.flat()) if (!step.done) matcher.miss(step);
-    return matcher.differences.sort((one, other) => one.line - other.line);
+    return matcher.finish(lines);
   }
 
   return {

@@ -12,6 +12,8 @@ export interface Header {
   transcript: 1;
   about?: string;
   revision?: string;
+  /** JSON Pointers that hold for every message, as an event's `ignore` does for one. */
+  ignore?: string[];
 }
 
 /** The part of an event that only HTTP has. One request and its response share an `id`. */
@@ -42,6 +44,8 @@ export interface TranscriptEvent {
   raw?: string;
   /** JSON Pointers into `message`, at which a live peer may send anything or nothing. */
   ignore?: string[];
+  /** What the recorder could not keep of this line, in words. */
+  lost?: string;
   /** The id of a rule that it breaks on purpose. */
   wrong?: string;
   /** The sender knows that this part of its request names nothing that exists. */
@@ -126,12 +130,12 @@ export const formatLine = (entry: Header | Omit<TranscriptEvent, 'line'>): strin
 function headerFault(value: unknown): string | undefined {
   if (!isObject(value) || value.transcript === undefined) return 'a transcript must open with {"transcript":1}';
   if (value.transcript !== 1) return '"transcript" must be 1, the only version of the format that is known here';
-  return notText(value.about, 'about') ?? notText(value.revision, 'revision');
+  return notPointers(value.ignore) ?? notText(value.about, 'about') ?? notText(value.revision, 'revision');
 }
 
 function eventFault(value: unknown): string | undefined {
   if (!isObject(value)) return 'an event must be an object';
-  const { from, message, raw, ignore = [], wrong, http, waited, end } = value;
+  const { from, message, raw, ignore, wrong, http, waited, end } = value;
   if (from !== 'client' && from !== 'server') return '"from" must be "client" or "server"';
   const isSent = message !== undefined || raw !== undefined;
   if (isSent ? message !== undefined && raw !== undefined : (http ?? waited ?? end) === undefined) {
@@ -140,10 +144,7 @@ function eventFault(value: unknown): string | undefined {
   if (http !== undefined && !isHttpPart(http)) return '"http" must have a number as "id", and strings in "headers"';
   if (waited !== undefined && typeof waited !== 'number') return '"waited" must be a number';
   if (isTooDeep(message)) return '"message" is nested deeper than 256; give it as "raw"';
-  if (!Array.isArray(ignore) || !ignore.every(isPointer)) {
-    return '"ignore" must be an array of JSON Pointers, such as ["/error/message"]';
-  }
-  return notText(raw, 'raw') ?? notText(wrong, 'wrong') ?? notText(end, 'end');
+  return notPointers(ignore) ?? notText(raw, 'raw') ?? notText(wrong, 'wrong') ?? notText(end, 'end');
 }
 
 const isHttpPart = (value: unknown): boolean =>
@@ -152,6 +153,17 @@ const isHttpPart = (value: unknown): boolean =>
   Object.values(value.headers ?? {}).every((header) => typeof header === 'string');
 
 const isPointer = (value: unknown): boolean => typeof value === 'string' && !/^[^/]|~(?![01])/.test(value);
+
+const notPointers = (value: unknown = []): string | undefined =>
+  Array.isArray(value) && value.every(isPointer)
+    ? undefined
+    : '"ignore" must be an array of JSON Pointers, such as ["/error/message"]';
+
+/** Throws unless a user's text points into a message. The empty pointer would ignore everything. */
+export function checkedPointer(text: string): string {
+  if (text !== '' && isPointer(text)) return text;
+  throw new TypeError(`cannot ignore "${text}": give a JSON Pointer, such as /result/content/*/text`);
+}
 
 const notText = (value: unknown, name: string): string | undefined =>
   value === undefined || typeof value === 'string' ? undefined : `"${name}" must be a string`;
