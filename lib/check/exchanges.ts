@@ -1,7 +1,7 @@
 // What ties messages together: which exchange each belongs to, and the names (ids, progress tokens, cursors,
 // request state and elicitation ids) that a live peer may choose otherwise than the recorded one did.
 import { isId, isObject } from '../jsonrpc/messages.ts';
-import { META_SUBSCRIPTION } from '../protocol/revisions.ts';
+import { META_SUBSCRIPTION, META_VERSION } from '../protocol/revisions.ts';
 import { entryOf, isTooDeep, member } from './difference.ts';
 import type { Side, TranscriptEvent } from './transcript.ts';
 
@@ -29,7 +29,7 @@ export interface Exchange {
 /** Splits each event into steps, and sorts those into exchanges. */
 export function stepsOf(events: readonly TranscriptEvent[], peer: Side): Step[][] {
   const directory = new Directory();
-  return events
+  return withCancellations(events)
     .filter((event) => carriesMessage(event) && (event.from !== peer || event.raw?.trim() !== ''))
     .map((event) => {
       const { from, raw, message } = event;
@@ -45,11 +45,25 @@ export function stepsOf(events: readonly TranscriptEvent[], peer: Side): Step[][
     });
 }
 
-/** The page that comes with an HTTP error, or the empty event that opens a stream, is no part of the conversation. */
-export const carriesMessage = ({ from, message, raw, http }: Omit<TranscriptEvent, 'line'>): boolean =>
-  from === 'server' && http && (raw === '' || (http.status ?? 0) >= 300)
-    ? member(message, 'jsonrpc') !== undefined
-    : message !== undefined || raw !== undefined;
+export const carriesMessage = ({ message, raw }: Omit<TranscriptEvent, 'line'>): boolean =>
+  message !== undefined || raw !== undefined;
+
+/** Without a handshake, a client over HTTP cancels a request by leaving its response. That is played as a message. */
+function withCancellations(events: readonly TranscriptEvent[]): TranscriptEvent[] {
+  const open = new Map<unknown, unknown>();
+  // What a client leaves on its way out is no cancellation that anyone needs to see.
+  const last = events.reduce((latest, event) => (carriesMessage(event) ? event.line : latest), 0);
+  return events.map((event) => {
+    const { from, http, message, line } = event;
+    if (!http) return event;
+    if (from === 'client' && at(message, ['params', '_meta', META_VERSION])) open.set(http.id, at(message, ID));
+    else if (message !== undefined && member(message, 'method') === undefined) open.delete(http.id);
+    const requestId = open.get(http.id);
+    if (from === 'server' || !http.closed || requestId === undefined || line > last) return event;
+    const cancellation = { jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId } };
+    return { ...event, message: cancellation, ignore: ['/params/reason', '/params/_meta'] };
+  });
+}
 
 /** Finds an exchange from the names in a message. Each side has ids of its own, and `1` is not `"1"`. */
 export class Directory {

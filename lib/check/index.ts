@@ -4,3 +4,6 @@ export { formatJunit } from './junit.ts';
 export { type CheckOptions, checkServer } from './live.ts';
 export { checkTranscript, type Report, type RuleReport } from './report.ts';
 export type { Target, Wire, WireEvent } from './wire.ts';
+export { type Difference, describeDifference, ReplayError } from './difference.ts';
+export { type MockServer, mockServer } from './mock.ts';
+export { assertReplay, type RegressionOptions, replayTo } from './regression.ts';

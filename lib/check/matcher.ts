@@ -104,7 +104,12 @@ export class Matcher {
     this.#tick(step);
     this.#live.open(value, this.#peer, step.exchange);
     this.#bindings.learn(step, value);
-    for (const change of changes(this.#bindings.apply(step, true), value, this.#with(this.#masks.get(step)), step.pointer)) {
+    for (const change of changes(
+      this.#bindings.apply(step, true),
+      value,
+      this.#with(this.#masks.get(step)),
+      step.pointer,
+    )) {
       this.differences.push({ line: step.event.line, kind: 'changed', ...change });
     }
   }

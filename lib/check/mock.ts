@@ -58,7 +58,8 @@ export class Mock {
       if (steps[0]?.event.from === 'server') {
         const causes = steps.flatMap((step) => causesOf(step, latest.get(step.exchange), previous, answer));
         const line = { steps, causes: causes.filter((cause) => cause !== undefined) };
-        for (const cause of line.causes[0] ? line.causes : [undefined]) entryOf(this.#waiting, cause, () => []).push(line);
+        for (const cause of line.causes[0] ? line.causes : [undefined])
+          entryOf(this.#waiting, cause, () => []).push(line);
       }
       for (const step of steps) {
         latest.set(step.exchange, (previous = step));

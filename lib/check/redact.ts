@@ -53,7 +53,10 @@ export class Redactor {
       .replace(/\\"([\w -]{1,64})\\" ?: ?\\"([^"\\]+)/g, hide)
       .replace(/"([\w -]{1,64})"\s*:\s*"((?:[^"\\]+|\\.){1,9999})/g, hide);
     // A word such as "authentication" is no token.
-    return this.#withoutKnown(named).replace(/\b(Bearer +)(?![a-z]{1,16}\.?(?![\w.~+/=-]))[\w.~+/=-]{6,}/gi, `$1${REDACTED}`);
+    return this.#withoutKnown(named).replace(
+      /\b(Bearer +)(?![a-z]{1,16}\.?(?![\w.~+/=-]))[\w.~+/=-]{6,}/gi,
+      `$1${REDACTED}`,
+    );
   }
 
   #withoutKnown(text: string): string {
@@ -61,7 +64,8 @@ export class Redactor {
   }
 
   #learn(secret: string): string {
-    if (secret.length <= LONGEST_LEARNED && !this.#known.includes(secret) && this.#learned++ < MOST_LEARNED) this.#add(secret);
+    if (secret.length <= LONGEST_LEARNED && !this.#known.includes(secret) && this.#learned++ < MOST_LEARNED)
+      this.#add(secret);
     return REDACTED;
   }
 
@@ -69,7 +73,8 @@ export class Redactor {
     const bare = secret.trim().replace(/^(Bearer|Basic|Token) +/i, '');
     if (bare.length < SHORTEST_SECRET || REDACTED.includes(bare)) return;
     // In a raw line, or in JSON within a string, it stands escaped.
-    for (const form of [bare, JSON.stringify(bare).slice(1, -1)]) if (!this.#known.includes(form)) this.#known.push(form);
+    for (const form of [bare, JSON.stringify(bare).slice(1, -1)])
+      if (!this.#known.includes(form)) this.#known.push(form);
     this.#known.sort((one, other) => other.length - one.length);
   }
 }

@@ -12,7 +12,13 @@ import type { Target } from './wire.ts';
 export interface ClientTransport {
   readonly timers?: Timers;
   open(receiver: TransportReceiver): MaybePromise<void>;
-  send(message: { text: string; id?: Id; method?: string; params?: JsonObject; revision?: Revision }): void | Promise<void>;
+  send(message: {
+    text: string;
+    id?: Id;
+    method?: string;
+    params?: JsonObject;
+    revision?: Revision;
+  }): void | Promise<void>;
   close(): MaybePromise<void>;
 }
 
@@ -58,6 +64,8 @@ export async function replayTo(
   if (!transcript.events.some((event) => event.from === 'client' && carriesMessage(event))) {
     throw new Error('the transcript has no message from the client, so there is nothing to replay');
   }
+  // A target always leads out of this program, so there is a platform with timers.
+  const { timers = 'dial' in server ? (globalThis as unknown as Timers) : server.timers } = options;
   let ended: string | undefined;
   let run: Replay | undefined;
   const early: string[] = [];
@@ -68,7 +76,7 @@ export async function replayTo(
   };
   const line = await ('dial' in server ? overWire(server, receive, end) : overTransport(server, receive, end, options));
   try {
-    run = replay(transcript, { ...options, timers: options.timers ?? server.timers, as: 'client', send: line.send });
+    run = replay(transcript, { ...options, timers, as: 'client', send: line.send });
     for (const text of early) run.receive(text);
     if (ended) run.close();
     return { differences: await run.done, ended };
@@ -81,7 +89,7 @@ type Hear = (text: string) => void;
 
 async function overWire(target: Target, receive: Hear, end: Hear) {
   const wire = await target.dial((event) => {
-    if (event.from === 'client') return;
+    if (event.from === 'client') return event.end?.startsWith('left') ? end(`the replay ${event.end}`) : undefined;
     if (carriesMessage(event)) receive(event.raw ?? JSON.stringify(event.message));
     if (event.end !== undefined) end(`the server ${event.end}`);
   });
@@ -110,10 +118,16 @@ async function overTransport(transport: ClientTransport, receive: Hear, end: Hea
   });
   function send(text: string): MaybePromise<unknown> {
     const message = parse(text);
-    const [id, method, params] = ['id', 'method', 'params'].map((key) => member(message, key)) as [Id?, string?, JsonObject?];
+    const [id, method, params] = ['id', 'method', 'params'].map((key) => member(message, key)) as [
+      Id?,
+      string?,
+      JsonObject?,
+    ];
     const revision = revisionNamed(member(member(params, '_meta'), META_VERSION)) ?? agreed;
     if (isRequest(message)) unanswered.add(id);
-    const sent = Promise.resolve(transport.send({ text, id, method, params, revision })).catch((error: Error) => end(error.message));
+    const sent = Promise.resolve(transport.send({ text, id, method, params, revision })).catch((error: Error) =>
+      end(error.message),
+    );
     // Over HTTP the sending of a request lasts until its answer, which may need our next line.
     return isRequest(message) ? undefined : sent;
   }

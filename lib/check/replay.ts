@@ -34,7 +34,10 @@ export interface Replay {
 const QUIET_TURNS = 1000;
 
 /** Starts to play one side. Nothing is sent before this has returned. */
-export function replay({ header, events }: Partial<Transcript> & Pick<Transcript, 'events'>, options: ReplayOptions): Replay {
+export function replay(
+  { header, events }: Partial<Transcript> & Pick<Transcript, 'events'>,
+  options: ReplayOptions,
+): Replay {
   const { as, timers, timeoutMs = 5000, lingerMs = 100, ignore = [] } = options;
   const peer = as === 'client' ? 'server' : 'client';
   const lines = stepsOf(events, peer);

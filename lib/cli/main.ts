@@ -9,10 +9,12 @@ import { demo } from './commands/demo.ts';
 import { list } from './commands/list.ts';
 import { prompt } from './commands/prompt.ts';
 import { read } from './commands/read.ts';
+import { record } from './commands/record.ts';
+import { replay } from './commands/replay.ts';
 import { err, oneLine, out, printJson, warn } from './terminal.ts';
 import { help, invocationOf, parse } from './usage.ts';
 
-const COMMANDS: readonly Command[] = [demo, list, call, read, prompt, check];
+const COMMANDS: readonly Command[] = [demo, list, call, read, prompt, check, record, replay];
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 

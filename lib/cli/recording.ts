@@ -34,7 +34,8 @@ export class Recording {
     const shown = redacted(event, this.#redactor);
     this.#write(formatLine(shown));
     const content = shown.raw ?? shown.message;
-    if (this.#options.trace && content !== undefined) err.line(err.paint('dim', `${ARROWS[event.from]} ${oneLine(content)}`));
+    if (this.#options.trace && content !== undefined)
+      err.line(err.paint('dim', `${ARROWS[event.from]} ${oneLine(content)}`));
   };
 
   /** Returns a function that takes one side's bytes as they come, and nothing at their end. */
@@ -90,7 +91,9 @@ function create(path: string, overwrite: boolean): number {
     } catch (cause) {
       const { code } = cause as NodeJS.ErrnoException;
       if (code === 'EEXIST') continue;
-      throw new Error(`cannot write ${name}: ${code === 'ENOENT' ? 'its folder does not exist' : messageOf(cause)}`, { cause });
+      throw new Error(`cannot write ${name}: ${code === 'ENOENT' ? 'its folder does not exist' : messageOf(cause)}`, {
+        cause,
+      });
     }
   }
 }

@@ -33,7 +33,10 @@ export async function relay(child: ChildProcessWithoutNullStreams, recording: Re
   });
   stdin.on('error', () => child.stdin.end()).pipe(child.stdin.on('error', () => {}));
   let heard = true;
-  for (const [source, sink] of [[child.stdout.on('data', fromServer), stdout], [child.stderr, stderr]] as const) {
+  for (const [source, sink] of [
+    [child.stdout.on('data', fromServer), stdout],
+    [child.stderr, stderr],
+  ] as const) {
     source.on('data', () => (heard = true)).pipe(sink);
     // The server learns that its reader has left as it would have without us: by a broken pipe.
     sink.on('error', () => source.destroy());

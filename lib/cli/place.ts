@@ -1,0 +1,52 @@
+// The server of `record` and `replay` as an address, since they reach it in ways of their own, and the secrets that
+// went into that address.
+import { isSecretName } from '../check/redact.ts';
+import type { Target } from '../check/wire.ts';
+import type { Place } from '../node/config.ts';
+import { httpTarget } from '../node/http-wire.ts';
+import { type Invocation, UsageError } from './command.ts';
+import { configuredPlace } from './config.ts';
+import { targetFor } from './target.ts';
+import { headersIn } from './url.ts';
+
+export async function placeFor(invocation: Invocation): Promise<Place> {
+  const { flags, commandLine: [command, ...args] = [] } = invocation;
+  // For its refusal of a line that names no server, or two. Nothing is started.
+  await targetFor(invocation);
+  if (flags.config) return configuredPlace(invocation, (place) => place);
+  if (command) return { type: 'stdio', spawn: { command, args, env: process.env }, variables: new Map() };
+  const { url: [url = ''] = [], header = [] } = flags as Record<string, string[] | undefined>;
+  return { type: 'http', url: url.trim(), headers: Object.entries(headersIn(header)) };
+}
+
+/** A wire that also does what the client of a recording did beside its messages, such as listening for the server's. */
+export const asClient = ({ url, headers }: Exclude<Place, { type: 'stdio' }>, maxMessageBytes?: number): Target =>
+  httpTarget(url, { headers: Object.fromEntries(headers), asClient: true, maxMessageBytes });
+
+/** All that a config or `--header` gives, and of an inherited environment or a command line, what is named as secret. */
+export function secretsOf(place: Place): string[] {
+  if (place.type !== 'stdio') return [...place.headers.map(([, value]) => value), ...secretsInUrl(place.url)];
+  const { env = {}, args = [] } = place.spawn;
+  const given = Object.entries(env).filter(
+    ([name]) => env !== process.env || isSecretName(name) || name.endsWith('_KEY'),
+  );
+  const typed = args.flatMap((word, index) => {
+    const [, name = '', value = args[index + 1] ?? ''] = /^([\w-]+)(?:[=:](.+))?$/s.exec(word) ?? [];
+    return isSecretName(name) ? value : secretsInUrl(word);
+  });
+  return [...given.flatMap(([, value = '']) => [value, ...secretsInUrl(value)]), ...place.variables.values(), ...typed];
+}
+
+function secretsInUrl(text: string): string[] {
+  if (!URL.canParse(text)) return [];
+  const { password, searchParams } = new URL(text);
+  return [
+    password,
+    ...[...searchParams].flatMap(([name, value]) => (isSecretName(name) || name === 'key' ? value : [])),
+  ];
+}
+
+/** The messages are the host's or the file's, so there is no revision to choose. */
+export function refuseRevision({ revision }: Invocation, command: string): void {
+  if (revision) throw new UsageError(`${command} changes no message, so it takes no --revision`);
+}

@@ -1,0 +1,5 @@
+// Our desk server over stdio.
+import { serveStdio } from '../../../dist/node/index.js';
+import { desk } from './desk.js';
+
+serveStdio(desk());
