@@ -12,7 +12,6 @@ import { serveHttp } from 'baremcp/node/http';
 import { createServer, tool } from 'baremcp/server';
 import { contentOf, redacted } from '../dist/check/record.js';
 import { Redactor } from '../dist/check/redact.js';
-import { readTranscript } from '../dist/check/transcript.js';
 
 const MAIN = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const cwd = fs.mkdtempSync(join(tmpdir(), 'baremcp-record-'));
@@ -20,7 +19,11 @@ after(() => fs.rmSync(cwd, { recursive: true }));
 const start = (...args) => spawn(process.execPath, [MAIN, ...args], { cwd, env: { PATH: process.env.PATH } });
 const saved = (file) => fs.readFileSync(join(cwd, file), 'utf8');
 const said = (file, side) =>
-  readTranscript(saved(file)).events.flatMap(({ from, line: _, ...rest }) => (from === side ? rest : []));
+  saved(file)
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+    .flatMap(({ from, ...rest }) => (from === side ? rest : []));
 
 async function run(input, ...args) {
   const child = start(...args);

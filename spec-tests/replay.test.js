@@ -94,7 +94,7 @@ test('leaving a response over HTTP is played as a cancellation', () => {
   ];
   const mock = mockServer({ header: {}, events: events.map((event, line) => ({ ...event, line, from: 'client' })) });
   const cancel = { jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: 1, reason: 'enough' } };
-  for (const message of [call(1), cancel, call(2)]) mock.send({ text: JSON.stringify(message) });
+  for (const message of [call(1), cancel, call(2)]) void mock.send({ text: JSON.stringify(message) });
   mock.verify();
 });
 
