@@ -62,7 +62,10 @@ const EXCUSED = {
 };
 
 const CAUGHT = {
-  'a state that was never given': ['rounds/state-echoed.pass', swap(/(input_required.*),"requestState":"step-\d"/, '$1')],
+  'a state that was never given': [
+    'rounds/state-echoed.pass',
+    swap(/(input_required.*),"requestState":"step-\d"/, '$1'),
+  ],
   'a link with no host': ['elicitation/valid-url.pass', url('https://')],
   'a host that only starts like localhost': ['elicitation/https.pass', swap('localhost', 'localhost.example')],
   'a turn that ends with no tool where one is required': ['sampling/tool-choice.pass', swap('"none"', '"required"')],

@@ -93,7 +93,7 @@ const stateOf = (holder: JsonObject | undefined): unknown => holder?.requestStat
 
 function callOf({ method, params }: Seen): string | undefined {
   const call = [method, params.name, params.uri, params.arguments ?? {}];
-  return isTooDeep(call) ? undefined : fingerprint(call, undefined);
+  return isTooDeep(call) ? undefined : fingerprint(call, []);
 }
 
 function paramsOf(question: unknown, method: string): JsonObject[] {
