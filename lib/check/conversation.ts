@@ -73,6 +73,8 @@ export class Conversation {
   readonly exchanges = new Recent<number, HttpExchange>(20_000);
   /** Whether the transport is HTTP+SSE, where one stream carries all that the server says. */
   isSse = false;
+  /** The session that the client has last asked to delete. */
+  deleted?: string;
   /** How each side has gone, if it has. */
   readonly ended: Partial<Record<Side, string>> = {};
   /** The latest result of `server/discover`. */
@@ -127,6 +129,7 @@ export class Conversation {
       : membersOf(whole).map((value) => this.#see(event, value, isBatch(whole) ? whole : undefined));
     if (end !== undefined) this.ended[from] = end;
     this.isSse ||= http?.sse?.event === 'endpoint';
+    if (http?.method === 'DELETE') this.deleted = http.headers?.['mcp-session-id'];
     if (http?.method) this.exchanges.set(http.id, { request: event, sent: all });
     const exchange = http?.status === undefined ? undefined : this.exchanges.get(http.id);
     if (exchange) exchange.response = event;

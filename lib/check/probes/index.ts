@@ -1,6 +1,7 @@
 // Every probe, in the order in which they run on each revision. Later ones use what earlier ones found.
 import type { Probe } from '../prober.ts';
 import { completion, lists, logging, prompts, resources } from './features.ts';
+import { probeHttp } from './http.ts';
 import { oddMessages } from './messages.ts';
 import { cancellation, strays, subscriptions } from './streams.ts';
 import { allowedTools, unknownTool } from './tools.ts';
@@ -17,4 +18,5 @@ export const PROBES: readonly Probe[] = [
   cancellation,
   strays,
   oddMessages,
+  probeHttp,
 ];

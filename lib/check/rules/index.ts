@@ -1,5 +1,9 @@
 // The catalogue: every rule, a file for each part of the spec, and the MUSTs that cannot be seen on the wire.
 import type { Rule, Unobservable } from '../rule.ts';
+import { httpRules, httpUnobservable } from './http.ts';
+import { httpMirrorRules } from './http-mirrors.ts';
+import { httpSessionRules } from './http-sessions.ts';
+import { httpStreamRules } from './http-streams.ts';
 import { jsonrpcRules } from './jsonrpc.ts';
 import { shapesRules } from './shapes.ts';
 import { questionsRules, questionsUnobservable } from './questions.ts';
@@ -19,6 +23,10 @@ export const RULES: readonly Rule[] = [
   ...roundsRules,
   ...subscriptionsRules,
   ...tasksRules,
+  ...httpRules,
+  ...httpSessionRules,
+  ...httpStreamRules,
+  ...httpMirrorRules,
   // One line for each file, in the order of the manual.
 ];
 
@@ -30,4 +38,5 @@ export const UNOBSERVABLE: readonly Unobservable[] = [
   ...subscriptionsUnobservable,
   ...tasksUnobservable,
   ...authorizationUnobservable,
+  ...httpUnobservable,
 ];

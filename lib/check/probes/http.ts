@@ -1,0 +1,74 @@
+// The traffic that tries a server's side of HTTP: headers that are missing or wrong, the GET, and a session's end.
+// It calls none of the server's tools: every name in it is made up.
+import type { Probe, Prober, Sent } from '../prober.ts';
+import type { Sending } from '../wire.ts';
+
+const [SESSION, VERSION] = ['mcp-session-id', 'mcp-protocol-version'];
+
+/** Leaves the connection of no further use, since it ends the session. */
+export const probeHttp: Probe = async (prober) => {
+  if (prober.target.transport !== 'http') return;
+  const first = await prober.ask(prober.fence());
+  // On HTTP+SSE the answer comes on another response, and only the check of Origin applies.
+  const isSse = first.response?.http?.status === 202;
+  if (!isSse) await (prober.revision.handshake ? probeSession : probeMirrors)(prober);
+  else await probeOrigin(prober);
+};
+
+async function probeOrigin(prober: Prober): Promise<void> {
+  if (prober.target.isLocal)
+    await attempt(prober, prober.fence(), { headers: { origin: 'http://baremcp-check.invalid' } });
+  else prober.notes.add('Origin was not tried: a server that is not on loopback may mean to serve every origin.');
+}
+
+async function probeSession(prober: Prober): Promise<void> {
+  const ping = (sending: Sending) => attempt(prober, prober.fence(), sending);
+  const listening = await attempt(prober, undefined, { method: 'GET' }, true);
+  // With that stream open, an answer has a wrong one to go to.
+  await prober.ask(prober.fence());
+  leave(prober, listening);
+  await probeOrigin(prober);
+  await ping({ headers: { [VERSION]: '1999-01-01' }, wrong: 'http/version-agreed' });
+  await ping({ headers: { authorization: undefined } });
+  await ping({ headers: { [SESSION]: undefined }, wrong: 'http/session-sent' });
+  await ping({ headers: { [SESSION]: '00000000-0000-4000-8000-000000000000' }, madeUp: 'session' });
+  const deletion = await attempt(prober, undefined, { method: 'DELETE' });
+  if ((deletion.response?.http?.status ?? 500) < 300) await ping({});
+}
+
+async function probeMirrors(prober: Prober): Promise<void> {
+  const wrongly = (message: object, headers: Sending['headers'], madeUp?: Sending['madeUp']) =>
+    attempt(prober, message, { headers, madeUp, wrong: 'http/mirrors-sent' });
+  await probeOrigin(prober);
+  await attempt(prober, prober.fence(), { headers: { authorization: undefined } });
+  await attempt(prober, prober.message('baremcp-check/none'), { madeUp: 'method' });
+  await wrongly(prober.fence(), { 'mcp-method': undefined });
+  await wrongly(prober.fence(), { 'mcp-method': 'SERVER/DISCOVER' });
+  await wrongly(prober.fence(), { [VERSION]: '2025-11-25' });
+  for (const [capability, method, field, name, encoded] of NAMED) {
+    if (!prober.offers(capability)) continue;
+    const message = () => prober.message(method, { [field]: name });
+    await wrongly(message(), { 'mcp-name': undefined }, field);
+    await wrongly(message(), { 'mcp-name': `${name}-other` }, field);
+    await attempt(prober, message(), { headers: { 'mcp-name': `=?base64?${encoded}?=` }, madeUp: field });
+  }
+}
+
+/** The methods that have an `Mcp-Name`, each with a name and its Base64. */
+const NAMED = [
+  ['tools', 'tools/call', 'name', 'baremcp-check-none', 'YmFyZW1jcC1jaGVjay1ub25l'],
+  ['prompts', 'prompts/get', 'name', 'baremcp-check-none', 'YmFyZW1jcC1jaGVjay1ub25l'],
+  ['resources', 'resources/read', 'uri', 'baremcp-check:none', 'YmFyZW1jcC1jaGVjazpub25l'],
+] as const;
+
+/** Sends what may be refused by a status alone, so that no answer is owed. A stream may be slow even to begin. */
+async function attempt(prober: Prober, what: unknown, sending: Sending, staysOpen = false): Promise<Sent> {
+  const sent = prober.send(what, sending);
+  if (staysOpen) await prober.until(() => !!(sent.response ?? sent.closed), prober.quietMs);
+  else await prober.until(() => !!(sent.answer ?? sent.closed), prober.timeoutMs);
+  return sent;
+}
+
+function leave({ wire }: Prober, { exchange }: Sent): void {
+  if (exchange !== undefined) wire?.drop?.(exchange);
+}

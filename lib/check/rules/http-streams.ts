@@ -1,0 +1,266 @@
+// The event streams of Streamable HTTP: what each may carry, when it ends, the GET, and resumption.
+import { META_SUBSCRIPTION } from '../../protocol/revisions.ts';
+import { member } from '../difference.ts';
+import { ALL, type Outcome, Recent, type Rule, STATELESS } from '../rule.ts';
+import type { TranscriptEvent } from '../transcript.ts';
+import {
+  followsHandshake,
+  isInStream,
+  isRequest,
+  isResponse,
+  lists,
+  on,
+  owedIn,
+  SENDING,
+  SESSION,
+  sessionOf,
+  SESSIONS_PAGE,
+  STATELESS_PAGE,
+  STREAM,
+  STREAMABLE,
+  typeOf,
+  VERSION,
+  type View,
+  viewOf,
+  WITH_SESSIONS,
+} from './http-view.ts';
+
+const LISTENING = `${SESSIONS_PAGE}#listening-for-messages-from-the-server`;
+const RESUMING = `${SESSIONS_PAGE}#resumability-and-redelivery`;
+const RECEIVING = `${STATELESS_PAGE}#receiving-messages`;
+const LAST_ID = 'last-event-id';
+
+const hasData = ({ message, raw }: TranscriptEvent) => message !== undefined || !!raw;
+
+/** The stream of a POST that held a request. That of `initialize` opens before any revision is agreed. */
+const isInCall = (view: View) =>
+  isInStream(view) && view.sent.some(({ kind, method }) => kind === 'request' && method !== 'initialize');
+
+/** Whether it ends here with an answer still owed. A session that is being deleted takes its streams with it. */
+function endsEarly(view: View): boolean {
+  const { event, conversation } = view;
+  if (!event.http?.closed || hasData(event) || owedIn(view).every(({ cancelled }) => cancelled)) return false;
+  return conversation.deleted === undefined || conversation.deleted !== view.asked[SESSION];
+}
+
+/** A check that knows whether an earlier event of the same stream had some field. */
+function having(field: 'id' | 'retry', check: (view: View, had: boolean) => Outcome) {
+  const streams = new Recent<TranscriptEvent, true>(20_000);
+  return {
+    event: on(isInCall, (view) => {
+      if (view.event.http?.sse?.[field] !== undefined) streams.set(view.request, true);
+      return check(view, streams.has(view.request));
+    }),
+  };
+}
+
+/** A check of each event that has an id, which knows on what stream each id was first seen. */
+function withIds(check: (view: View, first: Sighting | undefined, resumed: Sighting | undefined) => Outcome) {
+  const seen = new Recent<string, Sighting>();
+  return {
+    event: on(isInStream, (view) => {
+      const { event, asked, given, request } = view;
+      const [id, session] = [event.http?.sse?.id, asked[SESSION] ?? given[SESSION]];
+      if (!id) return undefined;
+      const [first, resumed] = [id, asked[LAST_ID]].map((one) => seen.get(`${session} ${one}`));
+      const stream = asked[LAST_ID] ? resumed?.stream : request.line;
+      if (!first) seen.set(`${session} ${id}`, { stream, hasData: hasData(event) });
+      return check(view, first, resumed);
+    }),
+  };
+}
+
+interface Sighting {
+  /** The line of the request that began the stream, if that is known. */
+  stream: number | undefined;
+  hasData: boolean;
+}
+
+export const httpStreamRules: Rule[] = [
+  {
+    id: 'http/stream-answers',
+    level: 'SHOULD',
+    revisions: WITH_SESSIONS,
+    role: 'server',
+    says: 'The stream of a request does not end before the answer, unless it can be resumed.',
+    spec: SENDING,
+    stateful: () =>
+      having('id', (view, hadId) => {
+        if (!endsEarly(view)) return view.event.http?.closed || undefined;
+        // Before 2025-11-25 a server is not to do this, but a connection that merely broke looks the same.
+        return hadId ? undefined : 'it ended with no answer and no event id';
+      }),
+  },
+  {
+    id: 'http/stream-retry',
+    level: 'SHOULD',
+    revisions: ['2025-11-25'],
+    role: 'server',
+    says: 'A server that closes a stream before the answer has sent a retry field.',
+    spec: SENDING,
+    stateful: () => having('retry', (view, had) => (endsEarly(view) ? had || 'it sent none' : undefined)),
+  },
+  {
+    id: 'http/stream-primed',
+    level: 'SHOULD',
+    revisions: ['2025-11-25'],
+    role: 'server',
+    says: 'The stream of a request opens with an event that has an id and no data.',
+    spec: SENDING,
+    stateful() {
+      const judged = new Recent<TranscriptEvent, true>(20_000);
+      return {
+        event: on(isInCall, ({ event, request }) => {
+          const id = event.http?.sse?.id;
+          if (judged.has(request) || !(id || hasData(event))) return undefined;
+          judged.set(request, true);
+          return !hasData(event) || 'it opens with a message';
+        }),
+      };
+    },
+  },
+  {
+    id: 'http/stream-ends',
+    level: 'SHOULD',
+    revisions: STREAMABLE,
+    role: 'server',
+    says: 'The stream of a request ends with its answer.',
+    spec: { ...SENDING, '2026-07-28': RECEIVING },
+    event: on(isInCall, (view) => {
+      if (owedIn(view).length > 0 || view.sent.some(({ kind }) => kind === 'invalid')) return undefined;
+      // An id that is used twice at once hides which of the two is still owed.
+      if (view.sent.some(({ id, event }) => view.conversation.find('client', id, event))) return undefined;
+      return hasData(view.event) ? 'a message came after the answer' : view.event.http?.closed || undefined;
+    }),
+  },
+  {
+    id: 'http/stream-related',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'A notification on the stream of a request belongs to that request.',
+    spec: RECEIVING,
+    message({ kind, method, params, event }, conversation) {
+      const own = viewOf(event, conversation)?.sent[0];
+      const subscription = member(params._meta, META_SUBSCRIPTION);
+      if (kind !== 'notification' || own?.kind !== 'request') return undefined;
+      const found = { found: `${method} belongs to another request`, see: [own.event] };
+      if (method === 'notifications/progress')
+        return params.progressToken === member(own.params._meta, 'progressToken') || found;
+      return subscription === undefined ? undefined : subscription === own.id || found;
+    },
+  },
+  {
+    id: 'http/stream-unbuffered',
+    level: 'SHOULD',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'A stream has the header X-Accel-Buffering: no.',
+    spec: RECEIVING,
+    event: on(isResponse, (view) =>
+      // A proxy that obeys this header also takes it off.
+      isInStream(view) && !view.given.via && !/nginx|openresty|cloudflare/i.test(view.given.server ?? '')
+        ? view.given['x-accel-buffering']?.toLowerCase() === 'no' || 'it is missing'
+        : undefined,
+    ),
+  },
+  {
+    id: 'http/event-type',
+    level: 'ADVICE',
+    revisions: ALL,
+    role: 'server',
+    says: 'A message is sent in an event of the type message, since clients pass over any other.',
+    spec: { '2024-11-05': `${SESSIONS_PAGE}#http-with-sse`, ...SENDING },
+    message: ({ event: { http } }) =>
+      http?.sse && ((http.sse.event || 'message') === 'message' || 'it has another type'),
+  },
+  {
+    id: 'http/get-accept',
+    level: 'MUST',
+    revisions: WITH_SESSIONS,
+    role: 'client',
+    says: 'The Accept header of a GET lists text/event-stream.',
+    spec: LISTENING,
+    event: on(isRequest, ({ method, asked }) =>
+      method === 'GET' ? lists(asked, STREAM) || `Accept is ${asked.accept ?? 'missing'}` : undefined,
+    ),
+  },
+  {
+    id: 'http/get-stream',
+    level: 'MUST',
+    revisions: WITH_SESSIONS,
+    role: 'server',
+    says: 'A GET gets an event stream, or else 405.',
+    spec: LISTENING,
+    event: on(isResponse, (view) => {
+      const { method, asked, given, status, conversation } = view;
+      const isInOrder = asked[SESSION] === sessionOf(view) && asked[VERSION] === conversation.agreed?.name;
+      if (method !== 'GET' || !followsHandshake(view) || !lists(asked, STREAM) || asked[LAST_ID]) return undefined;
+      if (status === 405 || (status === 200 && typeOf(given) === STREAM)) return true;
+      // The session may have ended, or the server may not yet have seen the last stream close.
+      if (!isInOrder || status === 409 || (asked[SESSION] && (status === 404 || conversation.deleted)))
+        return undefined;
+      return `got ${status} with the type ${typeOf(given) ?? 'missing'}`;
+    }),
+  },
+  {
+    id: 'http/get-no-answer',
+    level: 'MUST',
+    revisions: WITH_SESSIONS,
+    role: 'server',
+    says: 'The stream of a GET carries no response, unless it resumes that of a request.',
+    spec: LISTENING,
+    message({ kind, event }, conversation) {
+      const view = viewOf(event, conversation);
+      if (view?.method !== 'GET' || !isInStream(view) || view.asked[LAST_ID]) return undefined;
+      return kind !== 'response' || { found: 'it carries a response', see: [view.request] };
+    },
+  },
+  {
+    id: 'http/one-stream',
+    level: 'MUST',
+    revisions: WITH_SESSIONS,
+    role: 'server',
+    says: 'A message is sent on one stream only.',
+    spec: `${SESSIONS_PAGE}#multiple-connections`,
+    // Two notifications may be alike, so only a request can be known for the same one.
+    message({ kind, id, value, event }, conversation) {
+      const view = viewOf(event, conversation);
+      if (kind !== 'request' || !view || !isInStream(view) || view.asked[LAST_ID]) return undefined;
+      const twin = conversation.find('server', id);
+      const other = twin && viewOf(twin.event, conversation);
+      const isElsewhere = other && other.request !== view.request && other.asked[SESSION] === view.asked[SESSION];
+      if (!twin || !isElsewhere || JSON.stringify(twin.value) !== JSON.stringify(value)) return true;
+      return { found: 'the same request came on two streams', see: [twin.event] };
+    },
+  },
+  {
+    id: 'http/event-id-unique',
+    level: 'MUST',
+    revisions: WITH_SESSIONS,
+    role: 'server',
+    says: 'No two events of a session have the same id.',
+    spec: RESUMING,
+    stateful: () =>
+      withIds(({ asked, event, request }, first) => {
+        if (asked[LAST_ID]) return undefined;
+        // An empty event may repeat how far its own stream has come.
+        if (!first || (first.stream === request.line && !(first.hasData && hasData(event)))) return true;
+        return `the id ${JSON.stringify(event.http?.sse?.id)} was used before`;
+      }),
+  },
+  {
+    id: 'http/resume-own-stream',
+    level: 'MUST',
+    revisions: WITH_SESSIONS,
+    role: 'server',
+    says: 'A stream that is resumed replays nothing from another stream.',
+    spec: RESUMING,
+    stateful: () =>
+      withIds(({ asked, event }, first, resumed) =>
+        asked[LAST_ID] && resumed?.stream && hasData(event)
+          ? (first?.stream ?? resumed.stream) === resumed.stream || 'this event was first sent on another stream'
+          : undefined,
+      ),
+  },
+];

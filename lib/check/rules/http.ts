@@ -1,0 +1,220 @@
+// HTTP in every revision: what a POST must look like and how it is answered, Origin, and the challenge of a 401.
+import { member } from '../difference.ts';
+import { membersOf, parse } from '../exchanges.ts';
+import { ALL, type Rule, since, STATELESS, type Unobservable } from '../rule.ts';
+import {
+  isRequest,
+  isResponse,
+  lists,
+  on,
+  owedIn,
+  SENDING,
+  SESSIONS_PAGE,
+  STATELESS_PAGE,
+  STREAM,
+  STREAMABLE,
+  typeOf,
+  type View,
+} from './http-view.ts';
+
+const SECURITY = {
+  '2024-11-05': 'basic/transports#security-warning',
+  '2026-07-28': STATELESS_PAGE,
+};
+const DISCOVERY = {
+  '2025-06-18': 'basic/authorization#authorization-server-location',
+  '2025-11-25': 'basic/authorization#protected-resource-metadata-discovery-requirements',
+  '2026-07-28': 'basic/authorization/authorization-server-discovery#protected-resource-metadata-discovery-requirements',
+};
+
+/** Which origins are good is the server's to say, but no page can come from a name that is reserved as invalid. */
+const isFromNowhere = ({ event, response, asked, status }: View) =>
+  event === response && /\.invalid(:\d+)?$/.test(asked.origin ?? '') && !/^(3..|401|429|50[234])$/.test(`${status}`);
+
+const isChallenge = ({ event, response, status }: View) => event === response && status === 401;
+
+export const httpRules: Rule[] = [
+  {
+    id: 'http/post',
+    level: 'MUST',
+    revisions: STREAMABLE,
+    role: 'client',
+    says: 'A client sends each message in a POST.',
+    spec: SENDING,
+    event: on(isRequest, ({ sent, method }) =>
+      sent.length > 0 ? method === 'POST' || `sent it in a ${method}` : undefined,
+    ),
+  },
+  {
+    id: 'http/post-accept',
+    level: 'MUST',
+    revisions: STREAMABLE,
+    role: 'client',
+    says: 'The Accept header of a POST lists both application/json and text/event-stream.',
+    spec: SENDING,
+    event: on(isRequest, ({ method, asked }) =>
+      method === 'POST'
+        ? (lists(asked, 'application/json') && lists(asked, STREAM)) || `Accept is ${asked.accept ?? 'missing'}`
+        : undefined,
+    ),
+  },
+  {
+    id: 'http/post-no-response',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'client',
+    says: 'With no handshake, a client never posts a response.',
+    spec: SENDING,
+    event: on(isRequest, ({ sent: [first] }) => first && (first.kind !== 'response' || 'posted a response')),
+  },
+  {
+    id: 'http/accepted',
+    level: 'MUST',
+    revisions: STREAMABLE,
+    role: 'server',
+    says: 'A POST of only notifications or responses gets 202 with no body, or else an error status.',
+    spec: SENDING,
+    event: on(isResponse, ({ method, sent, status, event: { message, raw, http } }) => {
+      const isLegal = sent.every(
+        ({ kind, batch, revision }) => /^(not|res)/.test(kind) && (!batch || revision?.batches),
+      );
+      if (method !== 'POST' || sent.length === 0 || !isLegal) return undefined;
+      if (status !== 202) return status >= 400 || `got the status ${status}`;
+      return (message ?? raw ?? http?.body) === undefined || 'the 202 has a body';
+    }),
+  },
+  {
+    id: 'http/answer-type',
+    level: 'MUST',
+    revisions: STREAMABLE,
+    role: 'server',
+    says: 'A request that is taken gets an event stream, or its answer as application/json.',
+    spec: SENDING,
+    event: on(isResponse, (view) => {
+      const { status, given, event, method } = view;
+      const owed = owedIn(view).filter(({ cancelled, batch, revision }) => !cancelled && (!batch || revision?.batches));
+      if (method !== 'POST' || status >= 400 || owed.length === 0) return undefined;
+      const type = typeOf(given);
+      if (type !== 'application/json') return type === STREAM || `got ${status} with the type ${type ?? 'missing'}`;
+      const body = membersOf(event.raw === undefined ? event.message : parse(event.raw));
+      return (
+        body.some((one) => (member(one, 'result') ?? member(one, 'error')) !== undefined) ||
+        `got ${status} with no answer in its body`
+      );
+    }),
+  },
+  {
+    id: 'http/origin-checked',
+    level: 'MUST',
+    revisions: ALL,
+    role: 'server',
+    says: 'A request whose Origin cannot be a good one is refused.',
+    spec: SECURITY,
+    event: on(isFromNowhere, ({ status, asked }) => status >= 400 || `served ${asked.origin} with ${status}`),
+  },
+  {
+    id: 'http/origin-status',
+    level: 'MUST',
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: 'A request that is refused for its Origin gets 403.',
+    spec: SECURITY,
+    event: on(isFromNowhere, ({ status, sent: [first] }) =>
+      // Before the handshake, the server may be of a revision that names no status.
+      status < 400 || first?.method === 'initialize' ? undefined : status === 403 || `got the status ${status}`,
+    ),
+  },
+  {
+    id: 'http/challenge',
+    level: 'MUST',
+    revisions: ALL,
+    role: 'server',
+    says: 'A 401 has a WWW-Authenticate header, as HTTP itself demands.',
+    spec: 'https://www.rfc-editor.org/rfc/rfc9110#name-401-unauthorized',
+    event: on(isChallenge, ({ given }) => !!given['www-authenticate'] || 'the 401 has none'),
+  },
+  {
+    // A MUST on 2025-06-18, but only for a server that uses OAuth, and a fixed key looks the same from outside.
+    id: 'http/challenge-metadata',
+    level: 'ADVICE',
+    revisions: since('2025-06-18'),
+    role: 'server',
+    says: 'A Bearer challenge says in resource_metadata where a client can learn how to get a token.',
+    spec: DISCOVERY,
+    event: on(isChallenge, ({ given: { 'www-authenticate': challenge = '' } }) =>
+      /\bbearer\b/i.test(challenge) ? /resource_metadata\s*=/i.test(challenge) || `got ${challenge}` : undefined,
+    ),
+  },
+  {
+    id: 'http/challenge-scope',
+    level: 'SHOULD',
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: 'An OAuth challenge names the scope that is needed.',
+    spec: { '2025-11-25': DISCOVERY['2025-11-25'], '2026-07-28': 'basic/authorization#scope-selection-strategy' },
+    event: on(isChallenge, ({ given: { 'www-authenticate': challenge = '' }, sent: [first] }) =>
+      /resource_metadata\s*=/i.test(challenge) && first?.method !== 'initialize'
+        ? /[\s,]scope\s*=/i.test(challenge) || `got ${challenge}`
+        : undefined,
+    ),
+  },
+];
+
+export const httpUnobservable: Unobservable[] = [
+  {
+    revisions: STREAMABLE,
+    role: 'client',
+    says: 'A client can read an answer both as JSON and as an event stream.',
+    spec: SENDING,
+    why: 'Nothing on the wire shows that an answer was understood.',
+  },
+  {
+    revisions: ['2024-11-05'],
+    role: 'both',
+    says: 'On HTTP+SSE, the server names an endpoint when a client connects, and the client posts there.',
+    spec: `${SESSIONS_PAGE}#http-with-sse`,
+    why: 'That event is how the transport is recognised, and a transcript holds no URL.',
+  },
+  {
+    revisions: ['2025-11-25'],
+    role: 'client',
+    says: 'A client waits as long as the retry field says before it reconnects.',
+    spec: SENDING,
+    why: 'A transcript holds no times.',
+  },
+  {
+    revisions: ['2025-11-25'],
+    role: 'client',
+    says: 'A client keeps its session id safe.',
+    spec: `${SESSIONS_PAGE}#session-management`,
+    why: 'It happens inside the client.',
+  },
+  {
+    revisions: STATELESS,
+    role: 'server',
+    says: 'A server takes the closing of a response as the cancellation of its request.',
+    spec: `${STATELESS_PAGE}#cancellation`,
+    why: 'Whoever has left cannot see whether the work goes on.',
+  },
+  {
+    revisions: STATELESS,
+    role: 'client',
+    says: 'Over HTTP, a client leaves out of its list any tool whose x-mcp-header is not allowed.',
+    spec: `${STATELESS_PAGE}#schema-extension`,
+    why: 'The list that it shows never goes over the wire.',
+  },
+  {
+    revisions: STREAMABLE,
+    role: 'server',
+    says: 'A server that uses OAuth answers 401 to a token that is not valid, has expired or is meant for another.',
+    spec: 'basic/authorization#token-handling',
+    why: 'Tokens are redacted, and only their issuer knows which are good.',
+  },
+  {
+    revisions: since('2025-06-18'),
+    role: 'server',
+    says: 'A server that uses OAuth leads a client to its protected resource metadata.',
+    spec: DISCOVERY,
+    why: 'A fixed key looks the same as OAuth, and the metadata is fetched outside the conversation.',
+  },
+];
