@@ -58,13 +58,6 @@ export const questionsRules: Rule[] = [
 
 export const questionsUnobservable: Unobservable[] = [
   {
-    revisions: ALL,
-    role: 'client',
-    says: 'A client that supports roots, sampling or elicitation declares it.',
-    spec: 'client/roots#capabilities',
-    why: 'What a client could do, but does not declare, may not be asked of it.',
-  },
-  {
     revisions: HANDSHAKE,
     role: 'client',
     says: 'A client that declared `listChanged` tells the server when its roots change.',
