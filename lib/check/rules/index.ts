@@ -13,6 +13,11 @@ import { roundsRules, roundsUnobservable } from './rounds.ts';
 import { subscriptionsRules, subscriptionsUnobservable } from './subscriptions.ts';
 import { tasksRules, tasksUnobservable } from './tasks.ts';
 import { authorizationUnobservable } from './authorization.ts';
+import { toolRules, toolsUnobservable } from './tools.ts';
+import { resourceRules, resourcesUnobservable } from './resources.ts';
+import { promptRules, promptsUnobservable } from './prompts.ts';
+import { paginationRules, paginationUnobservable } from './pagination.ts';
+import { loggingRules, loggingUnobservable } from './logging.ts';
 
 export const RULES: readonly Rule[] = [
   ...jsonrpcRules,
@@ -27,6 +32,11 @@ export const RULES: readonly Rule[] = [
   ...httpSessionRules,
   ...httpStreamRules,
   ...httpMirrorRules,
+  ...toolRules,
+  ...resourceRules,
+  ...promptRules,
+  ...paginationRules,
+  ...loggingRules,
   // One line for each file, in the order of the manual.
 ];
 
@@ -39,4 +49,9 @@ export const UNOBSERVABLE: readonly Unobservable[] = [
   ...tasksUnobservable,
   ...authorizationUnobservable,
   ...httpUnobservable,
+  ...toolsUnobservable,
+  ...resourcesUnobservable,
+  ...promptsUnobservable,
+  ...paginationUnobservable,
+  ...loggingUnobservable,
 ];

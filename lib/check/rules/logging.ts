@@ -1,0 +1,98 @@
+// Log messages: a client asks for them with `logging/setLevel` after a handshake, and otherwise in each request.
+import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
+import { LOG_LEVELS, META_LOG_LEVEL } from '../../protocol/revisions.ts';
+import type { Seen } from '../conversation.ts';
+import { member } from '../difference.ts';
+import { refusedWith } from '../features.ts';
+import { ALL, type Outcome, type Rule, STATELESS, type Unobservable, type Watcher } from '../rule.ts';
+
+export const loggingRules: Rule[] = [
+  {
+    id: 'logging/invalid-level',
+    level: 'SHOULD',
+    revisions: ALL,
+    role: 'server',
+    says: 'A log level that does not exist draws -32602.',
+    spec: 'server/utilities/logging#error-handling',
+    message(seen, conversation) {
+      const { request, revision } = seen;
+      const level = request && levelIn(request);
+      // A server with no logging has no cause to read the level.
+      if (level === undefined || rank(level) >= 0 || !conversation.serverCapabilities(revision)?.logging) return;
+      return refusedWith(INVALID_PARAMS, seen, conversation, request?.method ?? '');
+    },
+  },
+  {
+    id: 'logging/only-when-asked',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'A log message comes only with the response to a request that set a log level, and never on a subscription.',
+    spec: 'server/utilities/logging#per-request-log-level',
+    stateful: () => withLevels((asked) => asked.length > 0 || 'no request that is open here has set a log level'),
+  },
+  {
+    id: 'logging/threshold',
+    level: 'ADVICE',
+    revisions: ALL,
+    role: 'server',
+    says: 'No log message is less severe than the level that the client asked for.',
+    spec: 'server/utilities/logging#log-levels',
+    stateful: () =>
+      withLevels((asked, { params }) => {
+        const [sent, lowest] = [rank(params.level), Math.min(...asked)];
+        if (sent < 0 || asked.length === 0) return;
+        return sent >= lowest || `got ${LOG_LEVELS[sent]}, which is below ${LOG_LEVELS[lowest]}`;
+      }),
+  },
+];
+
+export const loggingUnobservable: Unobservable[] = [
+  {
+    revisions: ALL,
+    role: 'server',
+    says: 'Log messages hold no secrets, no personal data, and no details that would help an attack.',
+    spec: 'server/utilities/logging#security',
+    why: 'An observer cannot tell a secret from other text.',
+  },
+];
+
+const rank = (level: unknown): number => (LOG_LEVELS as readonly unknown[]).indexOf(level);
+
+function levelIn({ kind, method, params, revision }: Seen): unknown {
+  if (kind !== 'request') return;
+  if (revision?.handshake === false) return member(params._meta, META_LOG_LEVEL);
+  return method === 'logging/setLevel' ? params.level : undefined;
+}
+
+/** The rank that a request asks for, as a list of one or none. A level that is illegal excuses every message. */
+const ranksOf = (seen: Seen): number[] =>
+  levelIn(seen) === undefined || seen.method === 'subscriptions/listen' ? [] : [Math.max(0, rank(levelIn(seen)))];
+
+/** Judges each log message against the ranks of all the levels that it may have been sent under. */
+function withLevels(judge: (asked: number[], log: Seen) => Outcome): Watcher {
+  // On one stream a message does not say which request it is for, so open requests are counted by level.
+  const open = LOG_LEVELS.map(() => 0);
+  let set: number[] = [];
+  let hasRequest = false;
+  return {
+    note(seen) {
+      const { from, kind, request, result, event } = seen;
+      if (event.http || (request ?? seen).from !== 'client') return;
+      hasRequest ||= from === 'client' && kind === 'request';
+      for (const level of ranksOf(request ?? seen)) open[level] = (open[level] ?? 0) + (request ? -1 : 1);
+      if (result && request?.method === 'logging/setLevel' && request.revision?.handshake) set = ranksOf(request);
+    },
+    message(seen, conversation) {
+      const { kind, method, event, revision } = seen;
+      if (kind !== 'notification' || method !== 'notifications/message') return;
+      const isStateless = revision?.handshake === false;
+      if (event.http) {
+        const request = conversation.exchanges.get(event.http.id)?.sent[0];
+        return request && isStateless ? judge(ranksOf(request), seen) : undefined;
+      }
+      if (isStateless ? !hasRequest : set.length === 0) return;
+      return judge([...set, ...open.flatMap((count, level) => (count > 0 ? level : []))], seen);
+    },
+  };
+}

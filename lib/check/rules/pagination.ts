@@ -1,0 +1,175 @@
+// Lists that come in pages, and the hints that say for how long and for whom a result may be kept.
+import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
+import { isCacheable } from '../../protocol/revisions.ts';
+import type { Seen } from '../conversation.ts';
+import { finalResult, isServed, isWholeSession, refusedWith } from '../features.ts';
+import { ALL, HANDSHAKE, Recent, type Rule, STATELESS, type Unobservable, type Watcher } from '../rule.ts';
+
+const MAX_CURSORS = 10_000;
+
+export const paginationRules: Rule[] = [
+  {
+    id: 'pagination/invalid-cursor',
+    level: 'SHOULD',
+    revisions: ALL,
+    role: 'server',
+    says: 'A cursor that the server never gave draws -32602.',
+    spec: 'server/utilities/pagination#error-handling',
+    message: (seen, conversation) =>
+      seen.request?.event.madeUp === 'cursor' && isList(seen.request)
+        ? refusedWith(INVALID_PARAMS, seen, conversation, seen.request.method)
+        : undefined,
+  },
+  {
+    id: 'pagination/stable-cursor',
+    level: 'SHOULD',
+    revisions: ALL,
+    role: 'server',
+    says: 'The cursor that the server gave last is accepted, unless the list has changed.',
+    spec: 'server/utilities/pagination#implementation-guidelines',
+    stateful() {
+      const newest = new Map<string, Seen>();
+      return {
+        message(seen, conversation) {
+          const { request, method, result, error } = seen;
+          if (method?.endsWith('/list_changed')) newest.clear();
+          if (!isList(request) || !isServed(seen, conversation, request.method)) return;
+          const before = newest.get(request.method);
+          if (result) newest.set(request.method, seen);
+          if (typeof request.params.cursor !== 'string' || request.params.cursor !== before?.result?.nextCursor) return;
+          return error?.code === INVALID_PARAMS
+            ? { found: 'it refused its own cursor', see: [before.event] }
+            : result && true;
+        },
+      };
+    },
+  },
+  {
+    id: 'pagination/advances',
+    level: 'ADVICE',
+    revisions: ALL,
+    role: 'server',
+    says: 'Following cursors leads to an end: none comes round again in one pass over a list.',
+    spec: 'server/utilities/pagination#pagination-model',
+    stateful() {
+      // For each list, the pass that is under way. A request that does not go on from its tip begins another.
+      const passes = new Map<string, { tip: unknown; used: Recent<unknown, true> }>();
+      return {
+        message({ request, result }) {
+          if (!isList(request) || typeof result?.nextCursor !== 'string' || request.event.madeUp) return;
+          const pass = passes.get(request.method);
+          const used = pass && pass.tip === request.params.cursor ? pass.used : new Recent<unknown, true>(MAX_CURSORS);
+          passes.set(request.method, { tip: result.nextCursor, used: used.set(request.params.cursor, true) });
+          return !used.has(result.nextCursor) || `the cursor ${JSON.stringify(result.nextCursor)} came round again`;
+        },
+      };
+    },
+  },
+  {
+    id: 'pagination/opaque-cursor',
+    level: 'MUST',
+    revisions: HANDSHAKE,
+    role: 'client',
+    says: 'A client sends only cursors that it was given in this session, unchanged.',
+    spec: 'server/utilities/pagination#implementation-guidelines',
+    stateful() {
+      const given = new Set<string>();
+      return {
+        note({ result }) {
+          if (typeof result?.nextCursor === 'string' && given.size < MAX_CURSORS) given.add(result.nextCursor);
+        },
+        message(seen, conversation) {
+          const { cursor } = seen.params;
+          if (!isList(seen) || typeof cursor !== 'string' || seen.event.madeUp || given.size === MAX_CURSORS) return;
+          return (
+            given.has(cursor) ||
+            (isWholeSession(seen, conversation) ? `it was never given ${JSON.stringify(cursor)}` : undefined)
+          );
+        },
+      };
+    },
+  },
+  {
+    id: 'caching/hints',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'The result of discovery, of a list or of a read has a `cacheScope`, and a `ttlMs` of 0 or more.',
+    spec: 'server/utilities/caching#cacheable-results',
+    message(seen) {
+      const method = seen.request?.method ?? '';
+      const result = isCacheable(method) ? finalResult(seen, method) : undefined;
+      if (!result) return;
+      const { ttlMs, cacheScope } = result;
+      if (typeof ttlMs !== 'number' || ttlMs < 0) return `ttlMs is ${JSON.stringify(ttlMs) ?? 'missing'}`;
+      return isScope(cacheScope) || `cacheScope is ${JSON.stringify(cacheScope) ?? 'missing'}`;
+    },
+  },
+  {
+    id: 'caching/same-scope',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'Every page of a list has the same `cacheScope`.',
+    spec: 'server/utilities/caching#interaction-with-pagination',
+    stateful: sameScope,
+  },
+];
+
+export const paginationUnobservable: Unobservable[] = [
+  {
+    revisions: ALL,
+    role: 'client',
+    says: 'A client assumes no page size, and reads no meaning into a cursor.',
+    spec: 'server/utilities/pagination#pagination-model',
+    why: 'A client may stop at any page for reasons of its own, an empty cursor’s page included.',
+  },
+  {
+    revisions: STATELESS,
+    role: 'client',
+    says: 'A cached result serves only the same method and params, and the result of a round of input is not cached.',
+    spec: 'server/utilities/caching#cache-key',
+    why: 'A hit in a cache makes no traffic.',
+  },
+  {
+    revisions: STATELESS,
+    role: 'client',
+    says: 'A private result is not shared between callers with different authorization.',
+    spec: 'server/utilities/caching#cache-scope-field',
+    why: 'A hit in a cache makes no traffic.',
+  },
+  {
+    revisions: STATELESS,
+    role: 'client',
+    says: 'A client that polls does so with jitter and backoff.',
+    spec: 'server/utilities/caching#freshness-calculation',
+    why: 'A poll looks like any other request.',
+  },
+  {
+    revisions: STATELESS,
+    role: 'server',
+    says: 'Access is controlled by more than `cacheScope`, and a public result is fit for anyone to see.',
+    spec: 'server/utilities/caching#security-considerations',
+    why: 'Who may see what is the server’s own policy.',
+  },
+];
+
+const isList = (seen: Seen | undefined): seen is Seen & { method: string } =>
+  seen?.kind === 'request' && /^(tools|prompts|resources(\/templates)?)\/list$/.test(seen.method ?? '');
+
+const isScope = (value: unknown): value is string => value === 'public' || value === 'private';
+
+/** Callers who get different scopes may get the same cursor, so each scope that a cursor came with is allowed. */
+function sameScope(): Watcher {
+  const given = new Recent<string, true>(MAX_CURSORS);
+  return {
+    message({ request, result }) {
+      if (!isList(request) || !isScope(result?.cacheScope)) return;
+      const key = (cursor: unknown, scope: string) => JSON.stringify([request.method, cursor, scope]);
+      const [scope, other] = [result.cacheScope, result.cacheScope === 'public' ? 'private' : 'public'];
+      const [isSame, isOther] = [scope, other].map((one) => given.has(key(request.params.cursor, one)));
+      if (typeof result.nextCursor === 'string') given.set(key(result.nextCursor, scope), true);
+      return isSame || (isOther ? `this page is ${scope}, and the one before was ${other}` : undefined);
+    },
+  };
+}

@@ -1,0 +1,114 @@
+// Prompts and the completion of their arguments: what a wrong name or a missing argument draws, and media in messages.
+import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
+import { member } from '../difference.ts';
+import {
+  againstListed,
+  blocksIn,
+  eachOf,
+  finalResult,
+  listsWhatItDeclares,
+  objectsIn,
+  refusedWith,
+  soundMedia,
+} from '../features.ts';
+import { ALL, type Rule, since, type Unobservable } from '../rule.ts';
+
+export const promptRules: Rule[] = [
+  listsWhatItDeclares('prompts'),
+  {
+    id: 'prompts/unknown-name',
+    level: 'SHOULD',
+    revisions: ALL,
+    role: 'server',
+    says: 'Asking for a prompt that does not exist draws -32602.',
+    spec: 'server/prompts#error-handling',
+    message: (seen, conversation) =>
+      seen.request?.event.madeUp === 'name'
+        ? refusedWith(INVALID_PARAMS, seen, conversation, 'prompts/get')
+        : undefined,
+  },
+  {
+    id: 'prompts/missing-argument',
+    level: 'SHOULD',
+    revisions: ALL,
+    role: 'server',
+    says: 'Asking for a prompt without an argument that it lists as required draws -32602.',
+    spec: 'server/prompts#error-handling',
+    stateful: againstListed('prompts', (prompt, seen, conversation) => {
+      const given = seen.request?.params.arguments;
+      const isShort = objectsIn(prompt.arguments).some(
+        ({ name, required }) => required === true && typeof name === 'string' && member(given, name) === undefined,
+      );
+      return isShort ? refusedWith(INVALID_PARAMS, seen, conversation, 'prompts/get') : undefined;
+    }),
+  },
+  {
+    id: 'prompts/media',
+    level: 'MUST',
+    revisions: ALL,
+    role: 'server',
+    says: 'An image or a sound in a prompt is Base64, and has a well-formed MIME type.',
+    spec: 'server/prompts#image-content',
+    message: (seen) => (seen.request?.method === 'prompts/get' ? eachOf(blocksIn(seen), soundMedia) : undefined),
+  },
+  {
+    id: 'completion/unknown-prompt',
+    level: 'SHOULD',
+    revisions: since('2025-03-26'),
+    role: 'server',
+    says: 'Asking to complete an argument of a prompt that does not exist draws -32602.',
+    spec: 'server/utilities/completion#error-handling',
+    message: (seen, conversation) =>
+      seen.request?.event.madeUp === 'name' && member(seen.request.params.ref, 'type') === 'ref/prompt'
+        ? refusedWith(INVALID_PARAMS, seen, conversation, 'completion/complete')
+        : undefined,
+  },
+  {
+    id: 'completion/missing-argument',
+    level: 'SHOULD',
+    revisions: since('2025-03-26'),
+    role: 'server',
+    says: 'A request for completions that lacks `ref` or `argument` draws -32602.',
+    spec: 'server/utilities/completion#error-handling',
+    message: (seen, conversation) =>
+      seen.request?.params.ref && seen.request.params.argument
+        ? undefined
+        : refusedWith(INVALID_PARAMS, seen, conversation, 'completion/complete'),
+  },
+  {
+    id: 'completion/at-most-100',
+    level: 'ADVICE',
+    revisions: ALL,
+    role: 'server',
+    says: 'A completion holds at most 100 values.',
+    spec: 'server/utilities/completion#completion-results',
+    message(seen) {
+      const values = member(finalResult(seen, 'completion/complete')?.completion, 'values');
+      return Array.isArray(values) ? values.length <= 100 || `it holds ${values.length}` : undefined;
+    },
+  },
+];
+
+export const promptsUnobservable: Unobservable[] = [
+  {
+    revisions: ALL,
+    role: 'both',
+    says: 'What goes into a prompt and comes out of it is checked against injection and unauthorized access.',
+    spec: 'server/prompts#security',
+    why: 'What is harmful depends on the application.',
+  },
+  {
+    revisions: ALL,
+    role: 'server',
+    says: 'A resource embedded in a prompt has the MIME type that suits it.',
+    spec: 'server/prompts#embedded-resources',
+    why: 'Only the server knows the type, and the schema lets it be left out.',
+  },
+  {
+    revisions: ALL,
+    role: 'both',
+    says: 'Completion validates its input, is rate limited, and gives away nothing sensitive.',
+    spec: 'server/utilities/completion#security',
+    why: 'The limits, and what is sensitive, are the server’s own policy.',
+  },
+];

@@ -1,0 +1,184 @@
+// Resources: their URIs and templates, binary data wherever a server sends it, what a missing resource draws, and
+// the subscriptions of the revisions with a handshake.
+import { INVALID_PARAMS, METHOD_NOT_FOUND } from '../../jsonrpc/errors.ts';
+import type { JsonObject } from '../../jsonrpc/messages.ts';
+import type { Conversation, Seen } from '../conversation.ts';
+import { member } from '../difference.ts';
+import {
+  blocksIn,
+  eachOf,
+  finalResult,
+  inBase64,
+  isWholeSession,
+  listsWhatItDeclares,
+  objectsIn,
+  refusedWith,
+} from '../features.ts';
+import { ALL, HANDSHAKE, type Outcome, type Rule, STATELESS, since, type Unobservable } from '../rule.ts';
+
+export const resourceRules: Rule[] = [
+  listsWhatItDeclares('resources'),
+  {
+    id: 'resources/custom-uri',
+    level: 'MUST',
+    revisions: since('2025-06-18'),
+    role: 'server',
+    says: 'A URI with a scheme of the server’s own follows RFC 3986.',
+    spec: 'server/resources#custom-uri-schemes',
+    message: (seen) =>
+      eachOf(
+        urisIn(seen).filter((uri) => isCustom(uri, seen)),
+        wellFormed,
+      ),
+  },
+  {
+    id: 'resources/uri',
+    level: 'ADVICE',
+    revisions: ALL,
+    role: 'server',
+    says: 'Every other URI follows RFC 3986 too: it has a scheme, and spaces and the like are percent-encoded.',
+    spec: 'server/resources#resource',
+    message: (seen) =>
+      eachOf(
+        urisIn(seen).filter((uri) => !isCustom(uri, seen)),
+        wellFormed,
+      ),
+  },
+  {
+    id: 'resources/template',
+    level: 'ADVICE',
+    revisions: ALL,
+    role: 'server',
+    says: 'A `uriTemplate` follows RFC 6570.',
+    spec: 'server/resources#resource-templates',
+    message: (seen) =>
+      eachOf(objectsIn(finalResult(seen, 'resources/templates/list')?.resourceTemplates), ({ uriTemplate }) =>
+        typeof uriTemplate === 'string'
+          ? isTemplate(uriTemplate) || `${JSON.stringify(uriTemplate)} is no URI template`
+          : undefined,
+      ),
+  },
+  {
+    id: 'resources/base64',
+    level: 'MUST',
+    revisions: ALL,
+    role: 'server',
+    says: 'A resource’s `blob` is Base64.',
+    spec: 'server/resources#security-considerations',
+    message: (seen) => eachOf(contentsIn(seen), ({ blob }) => inBase64(blob)),
+  },
+  {
+    id: 'resources/not-found',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'Reading a resource that does not exist draws -32602, and never empty `contents`.',
+    spec: 'server/resources#error-handling',
+    message: notFound(INVALID_PARAMS),
+  },
+  {
+    id: 'resources/not-found-32002',
+    level: 'SHOULD',
+    revisions: HANDSHAKE,
+    role: 'server',
+    says: 'Reading a resource that does not exist draws -32002.',
+    spec: 'server/resources#error-handling',
+    message: notFound(-32002),
+  },
+  {
+    id: 'resources/subscribe-served',
+    level: 'ADVICE',
+    revisions: HANDSHAKE,
+    role: 'server',
+    says: 'A server that declares `subscribe` serves both `resources/subscribe` and `resources/unsubscribe`.',
+    spec: 'server/resources#subscriptions',
+    message({ request, result, error, revision }, conversation) {
+      const isDeclared = member(conversation.serverCapabilities(revision)?.resources, 'subscribe') === true;
+      if (!isDeclared || !/^resources\/(un)?subscribe$/.test(request?.method ?? '')) return;
+      return error?.code === METHOD_NOT_FOUND ? 'the method is unknown to it' : result && true;
+    },
+  },
+  {
+    id: 'resources/updates-subscribed',
+    level: 'ADVICE',
+    revisions: HANDSHAKE,
+    role: 'server',
+    says: 'Updates to resources are sent only to a client that has subscribed.',
+    spec: 'server/resources#subscriptions',
+    // An update may name a part of what was subscribed to, by any URI, so any subscription excuses it.
+    stateful() {
+      const subscribed = new Map<unknown, number>();
+      let isTooMany = false;
+      return {
+        note({ from, method, params, request, result, event }) {
+          isTooMany ||= subscribed.size >= 10_000;
+          if (from === 'client' && method === 'resources/subscribe' && !isTooMany)
+            subscribed.set(params.uri, event.line);
+          // Over HTTP, an update on one stream may trail the answer on another.
+          if (request?.method !== 'resources/unsubscribe' || !result || event.http) return;
+          if ((subscribed.get(request.params.uri) ?? 0) < request.event.line) subscribed.delete(request.params.uri);
+        },
+        message: (seen, conversation) =>
+          seen.method === 'notifications/resources/updated' && isWholeSession(seen, conversation) && !isTooMany
+            ? subscribed.size > 0 || 'the client has no subscription'
+            : undefined,
+      };
+    },
+  },
+];
+
+export const resourcesUnobservable: Unobservable[] = [
+  {
+    revisions: ALL,
+    role: 'server',
+    says: 'Every resource URI is validated.',
+    spec: 'server/resources#security-considerations',
+    why: 'Only the server knows which URIs it means to serve.',
+  },
+  {
+    revisions: STATELESS,
+    role: 'server',
+    says: 'A `file://` path cannot lead outside the directories that are served.',
+    spec: 'server/resources#security-considerations',
+    why: 'Only the server knows which directories those are.',
+  },
+];
+
+function notFound(code: number) {
+  return (seen: Seen, conversation: Conversation): Outcome =>
+    seen.request?.event.madeUp === 'uri' ? refusedWith(code, seen, conversation, 'resources/read') : undefined;
+}
+
+/** What was read, or embedded in a tool's result or a prompt. */
+const contentsIn = (seen: Seen): JsonObject[] => [
+  ...objectsIn(finalResult(seen, 'resources/read')?.contents),
+  ...objectsIn(blocksIn(seen).map(({ type, resource }) => type === 'resource' && resource)),
+];
+
+/** The URIs that the server chose. One that it only echoes is the client's doing. */
+const urisIn = (seen: Seen): string[] =>
+  [
+    ...objectsIn(finalResult(seen, 'resources/list')?.resources),
+    ...contentsIn(seen),
+    ...blocksIn(seen).filter(({ type }) => type === 'resource_link'),
+  ].flatMap(({ uri }) => (typeof uri === 'string' && uri !== seen.request?.params.uri ? uri : []));
+
+const isCustom = (uri: string, { revision }: Seen): boolean =>
+  (revision?.name ?? '') >= '2025-06-18' && /^(?!(https?|file|git):)[^:/?#]+:/i.test(uri);
+
+function wellFormed(uri: string): Outcome {
+  const stray = /[^\w.~:/?#[\]@!$&'()*+,;=%-]|%(?![\da-f]{2})/iu.exec(uri)?.[0];
+  if (!/^[a-z][a-z\d+.-]*:/i.test(uri)) return `${JSON.stringify(uri)} has no legal scheme`;
+  return stray === undefined || `${JSON.stringify(uri)} holds ${JSON.stringify(stray)}, which needs percent-encoding`;
+}
+
+/** The odd pieces are expressions, and the even ones the literal text between them. */
+const isTemplate = (template: string): boolean =>
+  template.split(/\{([^{}]*)\}/).every((piece, index) =>
+    index % 2 === 0
+      ? !/[\s"<>\\^`{|}]/.test(piece)
+      : piece
+          .replace(/^[+#./;?&]/, '')
+          .split(',')
+          .every((name) => /^[\w%][\w%.]*(\*|:[1-9]\d{0,3})?$/.test(name)),
+  );

@@ -1,0 +1,336 @@
+// Tools: their names and schemas as listed, and the answer to a call, held against what was listed.
+import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
+import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
+import { compileSchema, type JsonSchema, type SchemaOptions } from '../../schema/compile.ts';
+import type { Seen } from '../conversation.ts';
+import { member } from '../difference.ts';
+import { parse } from '../exchanges.ts';
+import {
+  againstListed,
+  blocksIn,
+  eachOf,
+  finalResult,
+  isServed,
+  listsWhatItDeclares,
+  objectsIn,
+  soundMedia,
+} from '../features.ts';
+import { ALL, type Outcome, type Rule, STATELESS, since, type Unobservable } from '../rule.ts';
+
+export const toolRules: Rule[] = [
+  listsWhatItDeclares('tools'),
+  {
+    id: 'tools/name',
+    level: 'SHOULD',
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: 'A tool’s name has 1 to 128 characters, each an ASCII letter, a digit, `_`, `-` or `.`.',
+    spec: 'server/tools#tool-names',
+    message: (seen) =>
+      eachOf(toolsIn(seen), ({ name }) =>
+        typeof name === 'string'
+          ? /^[\w.-]{1,128}$/.test(name) || `a tool is named ${JSON.stringify(name)}`
+          : undefined,
+      ),
+  },
+  {
+    id: 'tools/unique-names',
+    level: 'SHOULD',
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: 'No two tools share a name.',
+    spec: 'server/tools#tool-names',
+    // A page at a time, since a list that changes between pages may repeat an entry.
+    message(seen) {
+      const names = new Set<unknown>();
+      return eachOf(toolsIn(seen), ({ name }) =>
+        typeof name === 'string' ? names.size < names.add(name).size || `"${name}" is listed twice` : undefined,
+      );
+    },
+  },
+  {
+    id: 'tools/stable-order',
+    level: 'SHOULD',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'The same tools are listed in the same order each time.',
+    spec: 'server/tools#capabilities',
+    stateful() {
+      let last: Seen | undefined;
+      return {
+        message(seen) {
+          const before = last;
+          if (seen.method === 'notifications/tools/list_changed') last = undefined;
+          if (toolsIn(seen).length < 2 || seen.request?.params.cursor !== undefined) return;
+          last = seen;
+          if (!before) return;
+          const [then = [], now = []] = [before, seen].map((one) =>
+            toolsIn(one).map(({ name }) => `${JSON.stringify(name)}`),
+          );
+          if (then.join() === now.join()) return true;
+          return then.sort().join() === now.sort().join()
+            ? { found: 'the order changed', see: [before.event] }
+            : undefined;
+        },
+      };
+    },
+  },
+  {
+    id: 'tools/valid-schema',
+    level: 'MUST',
+    revisions: since('2025-11-25'),
+    role: 'server',
+    says: 'A tool’s schemas are valid in the dialect that they name, or else in JSON Schema 2020-12.',
+    spec: 'basic#schema-validation',
+    message: (seen) => eachSchema(seen, (fault) => (fault ? (NOT_MALFORMED.test(fault) ? undefined : fault) : true)),
+  },
+  {
+    id: 'tools/self-contained-schema',
+    level: 'ADVICE',
+    revisions: since('2025-06-18'),
+    role: 'server',
+    says: 'Each `$ref` in a tool’s schema points inside that schema, since clients do not fetch others.',
+    spec: 'server/tools#tool',
+    message: (seen) =>
+      eachSchema(seen, (fault) => (fault ? (fault.endsWith('which is unknown') ? fault : undefined) : true)),
+  },
+  {
+    id: 'tools/header-marks',
+    level: 'MUST',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'An `x-mcp-header` is a header token, unique in its tool, on a string, integer or boolean reached through `properties` alone.',
+    spec: 'server/tools#x-mcp-header',
+    message: (seen) =>
+      eachOf(toolsIn(seen), ({ name, inputSchema }) => {
+        const taken = new Set<string>();
+        return eachOf(marksIn(inputSchema), ({ mark, type, isReachable }) => {
+          const where = `the mark ${JSON.stringify(mark)} of ${JSON.stringify(name)}`;
+          if (typeof mark !== 'string' || !/^[\w!#$%&'*+.^`|~-]+$/.test(mark)) return `${where} is no header token`;
+          if (taken.size === taken.add(mark.toLowerCase()).size) return `${where} is used twice`;
+          if (!isReachable) return `${where} is not on a property reached through "properties" alone`;
+          // With no `type`, an `enum` or a `$ref` may still make it a primitive.
+          const wrong = [type].flat().find((one) => one === 'number' || one === 'object' || one === 'array');
+          return wrong ? `${where} is on the type ${wrong}` : true;
+        });
+      }),
+  },
+  {
+    id: 'tools/output-conforms',
+    level: 'MUST',
+    revisions: since('2025-06-18'),
+    role: 'server',
+    says: 'A tool that lists an `outputSchema` returns `structuredContent` that fits it, unless the call failed.',
+    spec: 'server/tools#output-schema',
+    stateful: againstListed('tools', ({ outputSchema }, seen) => {
+      const result = finalResult(seen, 'tools/call');
+      if (!result || result.isError || !isObject(outputSchema)) return;
+      if (result.structuredContent === undefined) return 'there is no structuredContent';
+      const issues = issuesOf(outputSchema, result.structuredContent, seen);
+      return issues && (issues.length === 0 || `structuredContent does not fit: ${issues.join('; ')}`);
+    }),
+  },
+  {
+    id: 'tools/structured-as-text',
+    level: 'SHOULD',
+    revisions: since('2025-06-18'),
+    role: 'server',
+    says: 'A result with `structuredContent` repeats it as JSON in a text block, for older clients.',
+    spec: 'server/tools#structured-content',
+    message(seen) {
+      const result = finalResult(seen, 'tools/call');
+      if (result?.structuredContent === undefined || result.isError) return;
+      if (result.structuredContent === null && seen.revision?.handshake) return;
+      const texts = blocksIn(seen).flatMap(({ type, text }) =>
+        type === 'text' && typeof text === 'string' ? text : [],
+      );
+      const check = compileSchema({ const: result.structuredContent });
+      if (
+        texts.some(
+          (text) => text === result.structuredContent || (parse(text) !== undefined && check(parse(text)).length === 0),
+        )
+      )
+        return true;
+      // An example of 2026-07-28 has a summary in prose there instead.
+      return texts.length > 0 && !seen.revision?.handshake ? undefined : 'no text block holds the same JSON';
+    },
+  },
+  {
+    id: 'tools/validates-input',
+    level: 'MUST',
+    revisions: ALL,
+    role: 'server',
+    says: 'Input is validated: a call that lacks a required argument does not succeed.',
+    spec: 'server/tools#security-considerations',
+    // Only absence is judged, since a server may well validate by converting a value or by dropping a stray one.
+    stateful: againstListed('tools', (tool, seen, conversation) => {
+      const missing = missingArgument(tool, seen);
+      if (missing === undefined || !isServed(seen, conversation, 'tools/call')) return;
+      return Boolean(seen.error ?? seen.result?.isError) || `it succeeded without "${missing}"`;
+    }),
+  },
+  {
+    id: 'tools/bad-input-is-result',
+    level: 'ADVICE',
+    revisions: ['2025-11-25'],
+    role: 'server',
+    says: 'Arguments that fail the tool’s schema draw a result with `isError`, which the model can read and mend.',
+    spec: 'server/tools#error-handling',
+    stateful: againstListed('tools', ({ inputSchema }, seen, conversation) => {
+      const given = seen.request?.params.arguments ?? {};
+      if (!isServed(seen, conversation, 'tools/call') || !isObject(given) || !isObject(inputSchema)) return;
+      if (!issuesOf(inputSchema, given, seen)?.length) return;
+      return seen.error?.code === INVALID_PARAMS ? 'got the code -32602' : seen.result?.isError === true || undefined;
+    }),
+  },
+  {
+    id: 'tools/unknown-tool',
+    level: 'ADVICE',
+    revisions: ALL,
+    role: 'server',
+    says: 'A call to a tool that does not exist draws a JSON-RPC error, not a result.',
+    spec: 'server/tools#error-handling',
+    message: (seen, conversation) =>
+      seen.request?.event.madeUp === 'name' && isServed(seen, conversation, 'tools/call')
+        ? !seen.result || 'got a result'
+        : undefined,
+  },
+  {
+    id: 'tools/media',
+    level: 'ADVICE',
+    revisions: ALL,
+    role: 'server',
+    says: 'An image or a sound in a tool’s result is Base64, and has a well-formed MIME type.',
+    spec: 'server/tools#image-content',
+    message: (seen) => (seen.request?.method === 'tools/call' ? eachOf(blocksIn(seen), soundMedia) : undefined),
+  },
+  {
+    id: 'tools/embeds-with-resources',
+    level: 'SHOULD',
+    revisions: since('2025-06-18'),
+    role: 'server',
+    says: 'A server whose tools embed resources also has the `resources` capability.',
+    spec: 'server/tools#embedded-resources',
+    message(seen, conversation) {
+      const declared = conversation.serverCapabilities(seen.revision);
+      if (!declared || seen.request?.method !== 'tools/call' || !blocksIn(seen).some(({ type }) => type === 'resource'))
+        return;
+      return declared.resources !== undefined || 'it embeds a resource, and has not declared "resources"';
+    },
+  },
+];
+
+export const toolsUnobservable: Unobservable[] = [
+  {
+    revisions: ALL,
+    role: 'server',
+    says: 'Calls to tools are subject to access control and rate limits, and their output is sanitized.',
+    spec: 'server/tools#security-considerations',
+    why: 'Who may call, how often, and what is safe are the server’s own policy.',
+  },
+  {
+    revisions: since('2025-03-26'),
+    role: 'client',
+    says: 'A tool’s annotations are trusted no more than its server is.',
+    spec: 'server/tools#tool',
+    why: 'Trust is decided inside the client.',
+  },
+  {
+    revisions: STATELESS,
+    role: 'server',
+    says: 'The lists of tools, resources and prompts depend neither on the connection nor on its earlier requests.',
+    spec: 'server/tools#capabilities',
+    why: 'A list may change with time, and the wire does not show why it did.',
+  },
+  {
+    revisions: STATELESS,
+    role: 'client',
+    says: 'Over HTTP, a tool with an illegal `x-mcp-header` is left out of the list.',
+    spec: 'server/tools#x-mcp-header',
+    why: 'The list that a client hands to its application is not on the wire.',
+  },
+];
+
+const toolsIn = (seen: Seen): JsonObject[] => objectsIn(finalResult(seen, 'tools/list')?.tools);
+
+/** Refusals that show a limit of our validator, or a fault that the meta-schema allows. */
+const NOT_MALFORMED =
+  /unsupported dialect|which is unknown$|maxDepth|regular expression|nested repeats|^(?!.*Invalid schema)/is;
+
+type Validator = ReturnType<typeof compileSchema>;
+const compiled = {
+  '2020-12': new WeakMap<JsonObject, Validator | string>(),
+  'draft-07': new WeakMap<JsonObject, Validator | string>(),
+};
+
+/** A validator, or why there is none. */
+function validatorOf(schema: JsonObject, dialect: SchemaOptions['dialect'] = '2020-12'): Validator | string {
+  let validator = compiled[dialect].get(schema);
+  try {
+    validator ??= compileSchema(schema as JsonSchema, { dialect });
+  } catch (error) {
+    validator = (error as Error).message;
+  }
+  compiled[dialect].set(schema, validator);
+  return validator;
+}
+
+function eachSchema(seen: Seen, judge: (fault?: string) => Outcome): Outcome {
+  return eachOf(toolsIn(seen), (tool) =>
+    eachOf(['inputSchema', 'outputSchema'], (key) => {
+      const schema = tool[key];
+      if (!isObject(schema)) return;
+      const validator = validatorOf(schema);
+      return judge(typeof validator === 'string' ? `${key} of ${JSON.stringify(tool.name)}: ${validator}` : undefined);
+    }),
+  );
+}
+
+/** Nothing, if it cannot be told. Before 2025-11-25 there is no default dialect, so a value may fit either. */
+function issuesOf(schema: JsonObject, value: unknown, { revision }: Seen): string[] | undefined {
+  const dialects = revision?.name === '2025-06-18' ? (['2020-12', 'draft-07'] as const) : [undefined];
+  const all = dialects
+    .map((dialect) => validatorOf(schema, dialect))
+    .flatMap((check) => (typeof check === 'string' ? [] : [check(value)]));
+  const issues = all.find(({ length }) => length === 0) ?? all[0];
+  return issues?.some((issue) => issue.includes('cannot be checked')) ? undefined : issues;
+}
+
+/** Some generators list an argument as required although it has a default, or takes anything, absence included. */
+function missingArgument({ inputSchema }: JsonObject, { request }: Seen): string | undefined {
+  const required = member(inputSchema, 'required');
+  return (Array.isArray(required) ? required : []).find((name) => {
+    const property = typeof name === 'string' ? member(member(inputSchema, 'properties'), name) : undefined;
+    return (
+      isObject(property) &&
+      property.type !== undefined &&
+      property.default === undefined &&
+      member(request?.params.arguments, name) === undefined
+    );
+  });
+}
+
+type Mark = { mark: unknown; type: unknown; isReachable: boolean };
+
+/** Every `x-mcp-header` that stands as a keyword, and not as the name of a property or inside an example. */
+function marksIn(root: unknown): Mark[] {
+  const marks: Mark[] = [];
+  const queue: [schema: unknown, isReachable: boolean][] = [[root, true]];
+  for (const [schema, isReachable] of queue) {
+    if (Array.isArray(schema)) for (const inner of schema) queue.push([inner, false]);
+    if (!isObject(schema)) continue;
+    for (const [keyword, value] of Object.entries(schema)) {
+      if (keyword === 'x-mcp-header')
+        marks.push({ mark: value, type: schema.type, isReachable: isReachable && schema !== root });
+      else if (HOLDS_SCHEMA.test(keyword)) queue.push([value, false]);
+      else if (HOLDS_BY_NAME.test(keyword) && isObject(value)) {
+        for (const inner of Object.values(value)) queue.push([inner, isReachable && keyword === 'properties']);
+      }
+    }
+  }
+  return marks;
+}
+
+const HOLDS_SCHEMA =
+  /^((all|any|one)Of|not|if|then|else|items|prefixItems|contains|propertyNames|(additional|unevaluated)(Items|Properties))$/;
+const HOLDS_BY_NAME = /^(properties|patternProperties|\$defs|definitions|dependencies|dependentSchemas)$/;
