@@ -71,7 +71,9 @@ export class Judge {
       if (seen.from === 'server' && seen.revision) this.revisions.add(seen.revision.name);
     }
 
-    for (const asked of event.waited === undefined ? [] : conversation.unanswered(from)) {
+    if (event.waited === undefined) return;
+    this.#apply(otherSide(from), revision, [event], (watcher) => watcher.waited?.(event, conversation));
+    for (const asked of conversation.unanswered(from)) {
       if (asked.overdue) continue;
       const owed = asked.revision?.handshake === false && !conversation.knowsStateless ? undefined : asked.revision;
       this.#apply(otherSide(from), owed, [asked.event, event], (watcher) => watcher.silence?.(asked, conversation));

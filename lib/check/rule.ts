@@ -32,6 +32,8 @@ export interface Watcher {
   silence?(asked: Asked, conversation: Conversation): Outcome;
   /** Judges the side that an event is from, before its messages: for what is no message, such as an HTTP status. */
   event?(event: TranscriptEvent, conversation: Conversation): Outcome;
+  /** Judges the side that the other has waited for in vain, whether or not it owes an answer. */
+  waited?(event: TranscriptEvent, conversation: Conversation): Outcome;
   /** Sees every message, of either side and any revision, after it has been judged. */
   note?(seen: Seen, conversation: Conversation): void;
 }

@@ -1,10 +1,15 @@
 // The catalogue: every rule, a file for each part of the spec, and the MUSTs that cannot be seen on the wire.
 import type { Rule, Unobservable } from '../rule.ts';
+import { capabilityRules } from './capabilities.ts';
+import { fieldRules, fieldUnobservable } from './fields.ts';
 import { httpRules, httpUnobservable } from './http.ts';
 import { httpMirrorRules } from './http-mirrors.ts';
 import { httpSessionRules } from './http-sessions.ts';
 import { httpStreamRules } from './http-streams.ts';
 import { jsonrpcRules } from './jsonrpc.ts';
+import { lifecycleRules, lifecycleUnobservable } from './lifecycle.ts';
+import { stdioRules, stdioUnobservable } from './stdio.ts';
+import { utilityRules, utilityUnobservable } from './utilities.ts';
 import { shapesRules } from './shapes.ts';
 import { questionsRules, questionsUnobservable } from './questions.ts';
 import { elicitationRules, elicitationUnobservable } from './elicitation.ts';
@@ -21,6 +26,11 @@ import { loggingRules, loggingUnobservable } from './logging.ts';
 
 export const RULES: readonly Rule[] = [
   ...jsonrpcRules,
+  ...stdioRules,
+  ...lifecycleRules,
+  ...capabilityRules,
+  ...fieldRules,
+  ...utilityRules,
   ...shapesRules,
   ...questionsRules,
   ...elicitationRules,
@@ -41,6 +51,10 @@ export const RULES: readonly Rule[] = [
 ];
 
 export const UNOBSERVABLE: readonly Unobservable[] = [
+  ...stdioUnobservable,
+  ...lifecycleUnobservable,
+  ...fieldUnobservable,
+  ...utilityUnobservable,
   ...questionsUnobservable,
   ...elicitationUnobservable,
   ...samplingUnobservable,

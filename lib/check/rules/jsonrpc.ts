@@ -147,7 +147,8 @@ export const jsonrpcRules: Rule[] = [
       !asked.batch && isOwed(asked, conversation) ? `no answer to ${asked.method}` : undefined,
     event({ from, end }, conversation) {
       // A server may shut down, or be shut down, as a request is on its way. A failure is neither.
-      if (from !== 'server' || !/status [1-9]|SIG(SEGV|ABRT)/.test(end ?? '') || conversation.ended.client) return;
+      if (from !== 'server' || !/^[^;]*(status [1-9]|SIG(SEGV|ABRT))/.test(end ?? '') || conversation.ended.client)
+        return;
       const lost = [...conversation.unanswered('client')].find(
         (one) => !one.batch && !one.overdue && isOwed(one, conversation),
       );
@@ -253,7 +254,7 @@ export const isTurnedAway = (exchange: number | undefined, { exchanges }: Conver
 function isOwed(asked: Asked, conversation: Conversation): boolean {
   const { kind, from, method, revision, cancelled, event } = asked;
   if (kind !== 'request' || cancelled || method === 'subscriptions/listen' || method === 'tasks/result') return false;
-  if (from === 'client' && isTurnedAway(event.http?.id, conversation)) return false;
+  if (conversation.ended[from] || (from === 'client' && isTurnedAway(event.http?.id, conversation))) return false;
   if (revision?.handshake === false) return from === 'client' && conversation.knowsStateless;
   if (method === 'ping' && conversation.handshake.result) return true;
   if (asked !== conversation.handshake.request && !(revision && conversation.handshake.result)) return false;

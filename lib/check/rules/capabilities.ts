@@ -1,0 +1,72 @@
+// Capabilities: neither side uses what was not declared, and each declares what it offers.
+import type { Conversation, Seen } from '../conversation.ts';
+import { member } from '../difference.ts';
+import { ALL, between, type Outcome, type Rule } from '../rule.ts';
+import type { Side } from '../transcript.ts';
+
+/** Who must have declared what, for a method to be used. */
+const NEEDS = new Map<string | undefined, [Side, string, string?]>([
+  ['tools/list', ['server', 'tools']],
+  ['tools/call', ['server', 'tools']],
+  ['prompts/list', ['server', 'prompts']],
+  ['prompts/get', ['server', 'prompts']],
+  ['resources/list', ['server', 'resources']],
+  ['resources/templates/list', ['server', 'resources']],
+  ['resources/read', ['server', 'resources']],
+  ['resources/subscribe', ['server', 'resources', 'subscribe']],
+  ['resources/unsubscribe', ['server', 'resources', 'subscribe']],
+  ['completion/complete', ['server', 'completions']],
+  ['logging/setLevel', ['server', 'logging']],
+  ['notifications/tools/list_changed', ['server', 'tools', 'listChanged']],
+  ['notifications/prompts/list_changed', ['server', 'prompts', 'listChanged']],
+  ['notifications/resources/list_changed', ['server', 'resources', 'listChanged']],
+  ['notifications/resources/updated', ['server', 'resources', 'subscribe']],
+  ['roots/list', ['client', 'roots']],
+  ['sampling/createMessage', ['client', 'sampling']],
+  ['elicitation/create', ['client', 'elicitation']],
+  ['notifications/roots/list_changed', ['client', 'roots', 'listChanged']],
+]);
+
+const negotiated = {
+  role: 'both',
+  says: 'A side uses only the capabilities that were declared in the handshake.',
+  spec: 'basic/lifecycle#operation',
+  message: (seen: Seen, conversation: Conversation) =>
+    seen.kind === 'invalid' ? undefined : isDeclared(seen.method, seen, conversation),
+} as const;
+
+export const capabilityRules: Rule[] = [
+  { ...negotiated, id: 'capabilities/negotiated', level: 'MUST', revisions: between('2025-06-18', '2025-11-25') },
+  { ...negotiated, id: 'capabilities/respected', level: 'SHOULD', revisions: between('2024-11-05', '2025-03-26') },
+  {
+    id: 'capabilities/declared',
+    level: 'MUST',
+    revisions: ALL,
+    role: 'both',
+    says: 'A side that offers tools, prompts, resources, completions, roots, sampling or elicitation declares that capability.',
+    spec: 'server/tools#capabilities',
+    message(seen, conversation) {
+      const { request, result, from } = seen;
+      const [owner, , detail] = NEEDS.get(request?.method) ?? [];
+      if (!result || owner !== from || detail) return;
+      // An empty list or a refusal is a polite way to offer nothing.
+      const offered = [...Object.values(result), member(result.completion, 'values')].some(
+        (one) => Array.isArray(one) && one.length > 0,
+      );
+      const isServed = (offered && !result.isError) || result.model !== undefined || result.action === 'accept';
+      return isServed ? isDeclared(request?.method, seen, conversation) : undefined;
+    },
+  },
+];
+
+function isDeclared(
+  method: string | undefined,
+  { revision, clientCapabilities }: Seen,
+  conversation: Conversation,
+): Outcome {
+  const [owner, name, detail] = NEEDS.get(method) ?? [];
+  const declared = owner === 'client' ? clientCapabilities : conversation.serverCapabilities(revision);
+  if (!name || !declared || revision?.lacks.includes(name)) return;
+  const value = detail ? member(declared[name], detail) : declared[name];
+  return !!value || `${method} needs ${name}${detail ? `.${detail}` : ''}, which the ${owner} did not declare`;
+}

@@ -1,0 +1,286 @@
+// How the two sides come to speak one revision: by a handshake, in its order, or by `_meta` on every request.
+import { INVALID_PARAMS, METHOD_NOT_FOUND } from '../../jsonrpc/errors.ts';
+import { isObject } from '../../jsonrpc/messages.ts';
+import {
+  HEADER_MISMATCH,
+  META_CAPABILITIES,
+  META_CLIENT,
+  META_SERVER,
+  META_VERSION,
+  UNSUPPORTED_VERSION,
+} from '../../protocol/revisions.ts';
+import { namesVersion, type Seen } from '../conversation.ts';
+import { member } from '../difference.ts';
+import { HANDSHAKE, type Rule, STATELESS, type Unobservable } from '../rule.ts';
+import { hasCode, isTurnedAway, show } from './jsonrpc.ts';
+
+const opening = {
+  level: 'MUST',
+  revisions: HANDSHAKE,
+  role: 'client',
+  spec: 'basic/lifecycle#initialization',
+} as const;
+const agreeing = { ...opening, role: 'server', spec: 'basic/lifecycle#version-negotiation' } as const;
+const stateless = { level: 'MUST', revisions: STATELESS, role: 'server', spec: 'basic#meta' } as const;
+const NEGOTIATION = 'basic/versioning#protocol-version-negotiation';
+
+export const lifecycleRules: Rule[] = [
+  {
+    ...opening,
+    id: 'lifecycle/initialize-first',
+    early: true,
+    says: 'A session opens with `initialize`, before any request but a ping.',
+    stateful() {
+      let first: Seen | undefined;
+      return {
+        message(seen, conversation) {
+          if (!conversation.startsSession(seen)) return;
+          const before = first;
+          first = undefined;
+          return !before || { found: `${before.method} came before initialize`, see: [before.event] };
+        },
+        note(seen, { handshake }) {
+          // What names a revision or a session is a probe, or is left from before the recording.
+          const isBare = seen.from === 'client' && !namesVersion(seen) && !seen.event.http?.headers?.['mcp-session-id'];
+          if (isBare && isWork(seen) && !handshake.request) first ??= seen;
+        },
+      };
+    },
+  },
+  {
+    ...opening,
+    id: 'lifecycle/initialize-alone',
+    revisions: ['2025-03-26'],
+    says: '`initialize` is not sent in a batch.',
+    message: ({ method, batch }) => (method === 'initialize' ? !batch || 'initialize is in a batch' : undefined),
+  },
+  {
+    ...opening,
+    id: 'lifecycle/initialized-sent',
+    says: 'After the result of `initialize`, the client sends `notifications/initialized` and only then starts work.',
+    stateful() {
+      let early = 0;
+      return {
+        message(seen, { handshake }) {
+          if (!handshake.result || !isWork(seen)) return;
+          if (handshake.initialized) return true;
+          // One HTTP request may overtake another.
+          return ++early === (seen.event.http ? 2 : 1)
+            ? `${seen.method} came with no notifications/initialized`
+            : undefined;
+        },
+      };
+    },
+  },
+  {
+    ...opening,
+    id: 'lifecycle/client-waits',
+    level: 'SHOULD',
+    early: true,
+    says: 'Until `initialize` is answered, the client sends no request but a ping.',
+    message(seen, conversation) {
+      const { request, result } = conversation.handshake;
+      if (!request || !isWork(seen)) return;
+      if (result) return true;
+      const isOpen =
+        conversation.find('client', request.id) === request && !isTurnedAway(request.event.http?.id, conversation);
+      return isOpen ? `${seen.method} came before the answer to initialize` : undefined;
+    },
+  },
+  {
+    ...opening,
+    id: 'lifecycle/server-waits',
+    level: 'SHOULD',
+    role: 'server',
+    early: true,
+    says: 'Until `notifications/initialized` has come, the server sends no request but a ping.',
+    message: (seen, { handshake }) =>
+      handshake.request && isWork(seen)
+        ? !!handshake.initialized || `${seen.method} came before notifications/initialized`
+        : undefined,
+  },
+  {
+    ...agreeing,
+    id: 'lifecycle/version-supported',
+    early: true,
+    says: 'The server answers `initialize` with a version that it supports, and does not repeat one that does not exist.',
+    message({ request, result, revision }, { handshake }) {
+      if (!result || !request || request !== handshake.request) return;
+      return isImpossible(result.protocolVersion) ? `agreed to ${show(result.protocolVersion)}` : revision && true;
+    },
+  },
+  {
+    ...agreeing,
+    id: 'lifecycle/version-kept',
+    says: 'If the server supports the version that `initialize` asks for, it answers with that version.',
+    message({ request, result }, { handshake, discovered }) {
+      const asked = request?.revision?.name;
+      if (!asked || !result || request !== handshake.request) return;
+      if (result.protocolVersion === asked) return true;
+      return lists(discovered?.supportedVersions, asked)
+        ? `lists ${asked}, yet answered ${show(result.protocolVersion)}`
+        : undefined;
+    },
+  },
+  {
+    ...stateless,
+    id: 'lifecycle/request-meta',
+    role: 'client',
+    says: "Every request has the protocol version and the client's capabilities in its `_meta`.",
+    message(seen) {
+      // These two may open a handshake, with a server that has both eras.
+      if (seen.kind !== 'request' || !(isWork(seen) || namesVersion(seen))) return;
+      const missing = missingFrom(seen);
+      return !missing || `_meta lacks ${missing}`;
+    },
+  },
+  {
+    ...stateless,
+    id: 'lifecycle/missing-meta-refused',
+    says: 'A request that lacks a required key of `_meta` is refused with -32602.',
+    message(seen) {
+      const { request, error } = seen;
+      if (request?.kind !== 'request' || request.batch || request.method === 'initialize' || !missingFrom(request))
+        return;
+      // The request has a second fault, which the server may meet first.
+      if (error && [HEADER_MISMATCH, UNSUPPORTED_VERSION, METHOD_NOT_FOUND].includes(error.code)) return;
+      return isUnauthorized(seen) ? undefined : hasCode(seen, INVALID_PARAMS);
+    },
+  },
+  {
+    ...stateless,
+    id: 'lifecycle/unsupported-version',
+    says: 'A request in a version that the server does not support is refused with -32022.',
+    spec: NEGOTIATION,
+    message(seen, { discovered }) {
+      const { request, error } = seen;
+      const asked = member(request?.params._meta, META_VERSION);
+      if (request?.kind !== 'request' || request.batch || typeof asked !== 'string' || missingFrom(request)) return;
+      const listed = discovered?.supportedVersions;
+      const isUnsupported = Array.isArray(listed) ? !listed.includes(asked) : isImpossible(asked);
+      const headers = request.event.http?.headers;
+      if (!isUnsupported || isUnauthorized(seen) || (headers && error?.code === HEADER_MISMATCH)) return;
+      return hasCode(seen, UNSUPPORTED_VERSION);
+    },
+  },
+  {
+    ...stateless,
+    id: 'lifecycle/discover',
+    says: 'The server implements `server/discover`.',
+    spec: NEGOTIATION,
+    message({ request, result, error }) {
+      if (request?.method !== 'server/discover') return;
+      return error?.code === METHOD_NOT_FOUND ? 'server/discover is not found' : result && true;
+    },
+  },
+  {
+    ...stateless,
+    id: 'lifecycle/one-way',
+    role: 'both',
+    says: 'The server sends no requests, and the client no responses.',
+    spec: 'basic/patterns',
+    message({ from, kind, request }) {
+      if (kind !== 'request' && kind !== 'response') return;
+      if (from === 'server') return kind === 'response' || 'the server sent a request';
+      // A client cannot be blamed for refusing what it should never have been sent.
+      return request ? undefined : kind === 'request' || 'the client sent a response';
+    },
+  },
+  {
+    ...stateless,
+    id: 'lifecycle/result-type',
+    says: 'A `resultType` is `complete` or `input_required`, unless the client has declared an extension.',
+    spec: 'basic#resulttype',
+    message({ result, clientCapabilities }) {
+      const type = result?.resultType;
+      if (type === 'complete' || type === 'input_required') return true;
+      if (typeof type !== 'string' || !clientCapabilities) return;
+      return Object.keys(clientCapabilities.extensions ?? {}).length > 0 ? undefined : `resultType is ${show(type)}`;
+    },
+  },
+  {
+    ...stateless,
+    id: 'lifecycle/client-info',
+    level: 'SHOULD',
+    role: 'client',
+    says: 'Every request names the client in its `_meta`, unless the client is set up not to.',
+    message: (seen) =>
+      seen.kind === 'request' && !missingFrom(seen)
+        ? !!member(seen.params._meta, META_CLIENT) || `_meta lacks ${META_CLIENT}`
+        : undefined,
+  },
+  {
+    ...stateless,
+    id: 'lifecycle/server-info',
+    level: 'SHOULD',
+    says: 'Every result names the server in its `_meta`, unless the server is set up not to.',
+    message: ({ result }) => result && (!!member(result._meta, META_SERVER) || `_meta lacks ${META_SERVER}`),
+  },
+  {
+    ...stateless,
+    id: 'lifecycle/refusal-names-versions',
+    level: 'SHOULD',
+    early: true,
+    says: 'A server with no handshake names its versions in the error that it gives to `initialize`.',
+    spec: 'basic/versioning#backward-compatibility-with-initialization-based-versions',
+    message(seen, { isStatelessOnly, discovered }) {
+      const listed = discovered?.supportedVersions;
+      if (seen.request?.method !== 'initialize' || !seen.error || !isStatelessOnly || isUnauthorized(seen)) return;
+      const text = show(seen.error);
+      return (
+        (Array.isArray(listed) && listed.some((name) => typeof name === 'string' && text.includes(name))) ||
+        'the error names no supported version'
+      );
+    },
+  },
+];
+
+export const lifecycleUnobservable: Unobservable[] = [
+  {
+    ...agreeing,
+    role: 'client',
+    says: 'The client asks for a version that it supports.',
+    why: 'Only the client knows what it supports.',
+  },
+  {
+    ...stateless,
+    spec: 'basic#statelessness',
+    says: 'The server takes no context from earlier requests, and state that spans requests is named in each.',
+    why: 'An answer does not show what it was made from.',
+  },
+  {
+    ...stateless,
+    role: 'client',
+    spec: 'basic#resulttype',
+    says: 'The client takes an absent `resultType` for `complete`, and an unknown one for invalid.',
+    why: 'What a client makes of a result is not sent.',
+  },
+  {
+    ...stateless,
+    role: 'client',
+    spec: 'basic/transports/stdio#backward-compatibility',
+    says: 'The fall back to `initialize` does not depend on one error code.',
+    why: 'A client that gives up may have no handshake to fall back to.',
+  },
+  {
+    ...stateless,
+    role: 'both',
+    spec: 'basic/versioning#extension-negotiation',
+    says: 'When the peer lacks an extension, a side does without it or refuses the request.',
+    why: 'Each extension defines for itself what counts as using it.',
+  },
+];
+
+const isWork = ({ kind, method }: Seen): boolean => kind === 'request' && method !== 'ping' && method !== 'initialize';
+
+const lists = (list: unknown, name: string): boolean => Array.isArray(list) && list.includes(name);
+
+/** A version that we do not know may be a draft, or newer than this checker, but not from any year at all. */
+const isImpossible = (version: unknown): boolean =>
+  typeof version === 'string' && !/20(2[4-9]|3\d)|draft/i.test(version);
+
+const isUnauthorized = ({ event }: Seen): boolean => [401, 403, 429].includes(event.http?.status ?? 0);
+
+function missingFrom({ params: { _meta } }: Seen): string | undefined {
+  return [META_VERSION, META_CAPABILITIES].find((key) => !isObject(_meta) || _meta[key] === undefined);
+}

@@ -1,0 +1,81 @@
+// The stdio transport: nothing but messages, one to a line, from a process that lasts as long as its input.
+import { member } from '../difference.ts';
+import { parse } from '../exchanges.ts';
+import { ALL, HANDSHAKE, type Rule, since, STATELESS, type Unobservable } from '../rule.ts';
+import type { TranscriptEvent } from '../transcript.ts';
+import { isNoise } from './jsonrpc.ts';
+
+const spec = { '2024-11-05': 'basic/transports#stdio', '2026-07-28': 'basic/transports/stdio' };
+const framing = { level: 'MUST', revisions: ALL, role: 'both', spec } as const;
+const MAX_PIECES = 200;
+
+const exits: Pick<Rule, 'role' | 'says' | 'event' | 'waited'> = {
+  role: 'server',
+  says: 'The server exits soon after its input ends.',
+  event: ({ end }, { ended, exchanges }) =>
+    (!!ended.client && exchanges.size === 0 && !!end?.startsWith('exited')) || undefined,
+  waited: ({ waited }, { ended, exchanges }) =>
+    ended.client && !ended.server && exchanges.size === 0
+      ? `still running ${waited} ms after the end of its input`
+      : undefined,
+};
+
+export const stdioRules: Rule[] = [
+  {
+    ...framing,
+    id: 'stdio/only-messages',
+    says: 'Nothing but MCP messages is written to the stream; logs belong on stderr.',
+    message: (seen) =>
+      seen.event.http ? undefined : !isNoise(seen) || (seen.value === undefined ? 'not JSON' : 'JSON, but no message'),
+  },
+  {
+    ...framing,
+    id: 'stdio/one-line',
+    says: 'A message has no newline inside it.',
+    stateful() {
+      const pieces: Record<string, TranscriptEvent[]> = {};
+      return {
+        message(seen) {
+          const { event, from, kind } = seen;
+          if (event.http) return;
+          if (kind !== 'invalid') return !event.raw?.trim().includes('\n') || 'the message has a newline in it';
+          if (textOf(event).startsWith('{')) pieces[from] = [];
+          const held = pieces[from];
+          if (!held || held.length >= MAX_PIECES || textOf(event).length > 10_000 || held.at(-1) === event) return;
+          held.push(event);
+          if (held.length < 2 || !textOf(event).trimEnd().endsWith('}')) return;
+          if (member(parse(held.map(textOf).join('')), 'jsonrpc') === undefined) return;
+          pieces[from] = [];
+          return { found: `one message is spread over ${held.length} lines`, see: held.slice(0, 3) };
+        },
+      };
+    },
+  },
+  {
+    id: 'stdio/stays-up',
+    level: 'ADVICE',
+    revisions: ALL,
+    role: 'server',
+    says: 'The server runs until its input ends, whatever it is sent.',
+    spec: { '2024-11-05': 'basic/lifecycle#shutdown', '2026-07-28': 'basic/transports/stdio#unexpected-termination' },
+    event({ end }, conversation) {
+      if (end === undefined || conversation.exchanges.size > 0) return;
+      const lost = [...conversation.unanswered('client')].slice(-3).map(({ event }) => event);
+      return !!conversation.ended.client || { found: end, see: lost };
+    },
+  },
+  { ...exits, id: 'stdio/exits', level: 'SHOULD', revisions: STATELESS, spec: 'basic/transports/stdio#shutdown' },
+  { ...exits, id: 'stdio/exits-unforced', level: 'ADVICE', revisions: HANDSHAKE, spec: 'basic/lifecycle#shutdown' },
+];
+
+export const stdioUnobservable: Unobservable[] = [
+  {
+    revisions: since('2025-03-26'),
+    role: 'both',
+    says: 'Messages are encoded in UTF-8.',
+    spec: 'basic/transports',
+    why: 'A transcript holds text, in which a broken byte looks like a replacement character that was really sent.',
+  },
+];
+
+const textOf = ({ raw, message }: TranscriptEvent): string => raw ?? JSON.stringify(message);

@@ -1,0 +1,235 @@
+// Ping, progress and cancellation. Messages cross on the wire, so only what no race can explain is a finding.
+import type { Asked, Conversation, Seen } from '../conversation.ts';
+import { otherSide } from '../conversation.ts';
+import { member } from '../difference.ts';
+import {
+  ALL,
+  HANDSHAKE,
+  type Outcome,
+  Recent,
+  type Rule,
+  STATELESS,
+  type Unobservable,
+  type Watcher,
+} from '../rule.ts';
+import type { Side } from '../transcript.ts';
+import { hasOpening, isLegalId, isTurnedAway, show } from './jsonrpc.ts';
+
+const must = { level: 'MUST', revisions: ALL, role: 'both' } as const;
+const page = (name: string) => ({ '2024-11-05': `basic/utilities/${name}`, '2026-07-28': `basic/patterns/${name}` });
+const cancelling = { ...must, spec: page('cancellation#behavior-requirements') };
+const PROGRESS = 'notifications/progress';
+
+export const utilityRules: Rule[] = [
+  {
+    ...must,
+    id: 'ping/empty-result',
+    revisions: HANDSHAKE,
+    says: 'A ping is answered with an empty result.',
+    spec: 'basic/utilities/ping#behavior-requirements',
+    message({ request, result, error, event }, conversation) {
+      if (request?.kind !== 'request' || request.method !== 'ping' || request.event.wrong || request.batch) return;
+      if (result) return Object.keys(result).every((key) => key === '_meta') || 'the result is not empty';
+      const isPlain = Object.keys(request.params).length === 0 && !isTurnedAway(event.http?.id, conversation);
+      return error && isPlain && conversation.handshake.initialized ? `got the code ${error.code}` : undefined;
+    },
+  },
+  {
+    ...must,
+    id: 'progress/token-type',
+    says: 'A progress token is a string or an integer.',
+    spec: page('progress#progress-flow'),
+    message: (seen) =>
+      tokenOf(seen) === undefined ? undefined : isLegalId(tokenOf(seen)) || `the token is ${show(tokenOf(seen))}`,
+  },
+  {
+    ...must,
+    id: 'progress/token-unique',
+    says: 'No two active requests have the same progress token.',
+    spec: page('progress#progress-flow'),
+    stateful: tracking((seen, work, conversation) => {
+      if (tokenOf(seen) === undefined) return;
+      if (!work || work.answer || isAbandoned(work.request, conversation)) return true;
+      return { found: `the token ${show(tokenOf(seen))} is in use`, see: [work.request.event] };
+    }),
+  },
+  {
+    ...must,
+    id: 'progress/token-active',
+    says: 'Progress names the token of a request that is still at work, and stops with its answer.',
+    spec: page('progress#behavior-requirements'),
+    stateful: tracking(({ method, params: { progressToken }, event }, work, conversation) => {
+      if (method !== PROGRESS) return;
+      if (!work) return hasOpening(conversation) ? `no request gave the token ${show(progressToken)}` : undefined;
+      const { answer, isShared } = work;
+      // A task goes on after the result that announces it.
+      if (!answer || answer.result?.task || answer.result?.resultType === 'task') return true;
+      // Only what comes on one stream has an order.
+      if (isShared || answer.event.http?.id !== event.http?.id) return;
+      return { found: 'progress came after the answer', see: [answer.event] };
+    }),
+  },
+  {
+    ...must,
+    id: 'progress/increases',
+    says: 'Each notification of progress has a greater value than the one before.',
+    spec: page('progress#progress-flow'),
+    stateful: tracking(({ method, params: { progress }, event }, work) => {
+      const last = work?.last;
+      const before = last?.params.progress;
+      if (method !== PROGRESS || !last || work.isShared || last.event.http?.id !== event.http?.id) return;
+      if (typeof progress !== 'number' || typeof before !== 'number') return;
+      return progress > before || { found: `progress went from ${before} to ${progress}`, see: [last.event] };
+    }),
+  },
+  {
+    ...cancelling,
+    id: 'cancellation/own-request',
+    says: 'A cancellation names a request that its sender has made.',
+    stateful() {
+      const made = new Recent<string, true>();
+      return {
+        message(seen, conversation) {
+          const { from, params, revision, event } = seen;
+          if (!isCancellation(seen) || params.requestId === undefined) return;
+          if (from === 'server' && !revision?.handshake) return;
+          if (made.has(from + show(params.requestId))) return true;
+          // Over HTTP it may overtake its request.
+          return hasOpening(conversation) && !event.http
+            ? `the ${from} made no request with the id ${show(params.requestId)}`
+            : undefined;
+        },
+        note({ from, method, id }) {
+          if (method !== undefined && id !== undefined) made.set(from + show(id), true);
+        },
+      };
+    },
+  },
+  {
+    ...cancelling,
+    id: 'cancellation/not-initialize',
+    revisions: HANDSHAKE,
+    role: 'client',
+    early: true,
+    says: '`initialize` is never cancelled.',
+    message: (seen, conversation) =>
+      isCancellation(seen) && conversation.handshake.request
+        ? conversation.find('client', seen.params.requestId)?.method !== 'initialize' || 'initialize was cancelled'
+        : undefined,
+  },
+  {
+    ...cancelling,
+    id: 'cancellation/not-task',
+    revisions: ['2025-11-25'],
+    says: 'A request that asks for a task is cancelled with `tasks/cancel`, not with a notification.',
+    message(seen, conversation) {
+      const request = isCancellation(seen) ? conversation.find(seen.from, seen.params.requestId) : undefined;
+      const peer = seen.from === 'client' ? conversation.serverCapabilities(seen.revision) : seen.clientCapabilities;
+      // A peer with no tasks serves the request as a plain one.
+      return (
+        request &&
+        (!request.params.task || !peer?.tasks || { found: 'the request asked for a task', see: [request.event] })
+      );
+    },
+  },
+  {
+    ...cancelling,
+    id: 'cancellation/server-ends-subscriptions',
+    revisions: STATELESS,
+    role: 'server',
+    says: 'The server sends `notifications/cancelled` only to end a subscription.',
+    stateful() {
+      const listens = new Recent<string, true>();
+      return {
+        message(seen, conversation) {
+          const { requestId } = seen.params;
+          if (!isCancellation(seen)) return;
+          if (listens.has(show(requestId))) return true;
+          const isKnown = hasOpening(conversation) || conversation.find('client', requestId, seen.event);
+          return isKnown ? `no subscription has the id ${show(requestId)}` : undefined;
+        },
+        note({ method, id }) {
+          if (method === 'subscriptions/listen') listens.set(show(id), true);
+        },
+      };
+    },
+  },
+  {
+    ...cancelling,
+    id: 'cancellation/heeded',
+    // The spec asks for this, and in the same list excuses any request that "cannot be cancelled".
+    level: 'ADVICE',
+    says: 'A request gets no response once its cancellation has been read.',
+    stateful() {
+      /** How far each side has shown that it has read, by answering what stands on that line. */
+      const read = { client: 0, server: 0 };
+      return {
+        message({ from, request, event }) {
+          const notice = request?.cancelled?.event;
+          if (!notice || event.http || request.method === 'subscriptions/listen' || read[from] < notice.line) return;
+          return { found: 'answered after a request that followed the cancellation', see: [notice] };
+        },
+        event: ({ from, end }, conversation) =>
+          (end !== undefined && [...conversation.unanswered(otherSide(from))].some(({ cancelled }) => cancelled)) ||
+          undefined,
+        note({ from, request }) {
+          read[from] = Math.max(read[from], request?.event.line ?? 0);
+        },
+      };
+    },
+  },
+];
+
+export const utilityUnobservable: Unobservable[] = [
+  {
+    ...cancelling,
+    says: 'A side cancels only what it believes to be still in progress, and copes with an answer that crosses the cancellation.',
+    why: 'The wire does not show which messages a side has read.',
+  },
+];
+
+/** What is known of the latest request to give a token. */
+interface Work {
+  request: Asked;
+  last?: Seen;
+  answer?: Seen;
+  /** An earlier request with this token may still be sending progress. */
+  isShared: boolean;
+}
+
+/** Gives a check the work that a message's token names. */
+function tracking(check: (seen: Seen, work: Work | undefined, conversation: Conversation) => Outcome): () => Watcher {
+  return () => {
+    const works = new Recent<string, Work>(20_000);
+    const keyOf = (asker: Side, token: unknown, { revision, event }: Seen) =>
+      `${asker} ${show(token)} ${revision?.handshake === false ? event.http?.id : undefined}`;
+    const workOf = (seen: Seen) => {
+      const { method, from, params, request } = seen;
+      if (method === PROGRESS) return works.get(keyOf(otherSide(from), params.progressToken, seen));
+      const asked = request ?? seen;
+      return tokenOf(asked) === undefined ? undefined : works.get(keyOf(asked.from, tokenOf(asked), asked));
+    };
+    return {
+      message: (seen, conversation) => check(seen, workOf(seen), conversation),
+      note(seen) {
+        const work = workOf(seen);
+        if (tokenOf(seen) !== undefined) {
+          works.set(keyOf(seen.from, tokenOf(seen), seen), {
+            request: seen,
+            isShared: !!work && (!work.answer || !!work.answer.result?.task),
+          });
+        } else if (work && seen.method === PROGRESS) work.last = seen;
+        else if (work && work.request === seen.request) work.answer = seen;
+      },
+    };
+  };
+}
+
+const tokenOf = ({ kind, params }: Seen): unknown =>
+  kind === 'request' ? member(params._meta, 'progressToken') : undefined;
+
+const isCancellation = ({ kind, method }: Seen): boolean =>
+  kind === 'notification' && method === 'notifications/cancelled';
+
+const isAbandoned = ({ cancelled, overdue, event }: Asked, conversation: Conversation): boolean =>
+  !!cancelled || !!overdue || isTurnedAway(event.http?.id, conversation);
