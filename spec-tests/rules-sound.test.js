@@ -41,7 +41,11 @@ const sent = (from) => (message, more) => ({ from, message: { jsonrpc: '2.0', ..
 const [client, server] = [sent('client'), sent('server')];
 const info = { name: 'peer', version: '1' };
 const handshake = [
-  client({ id: 1, method: 'initialize', params: { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: info } }),
+  client({
+    id: 1,
+    method: 'initialize',
+    params: { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: info },
+  }),
   server({ id: 1, result: { protocolVersion: '2025-11-25', capabilities: { tools: {} }, serverInfo: info } }),
   client({ method: 'notifications/initialized' }),
 ];
@@ -53,7 +57,8 @@ const _meta = {
 const probe = client({ id: 1, method: 'server/discover', params: { _meta } });
 const call = (id) => client({ id, method: 'tools/call', params: { name: 'slow', _meta: { progressToken: 't' } } });
 const called = (id) => server({ id, result: { content: [] } });
-const progress = (value) => server({ method: 'notifications/progress', params: { progressToken: 't', progress: value } });
+const progress = (value) =>
+  server({ method: 'notifications/progress', params: { progressToken: 't', progress: value } });
 const cancel = (requestId) => client({ method: 'notifications/cancelled', params: { requestId } });
 const waited = { from: 'client', waited: 1000 };
 const deep = `${'['.repeat(5000)}${']'.repeat(5000)}`;
@@ -65,7 +70,12 @@ const INNOCENT = {
   'silence after a cancellation': [...handshake, call(2), cancel(2), waited],
   'a token used again after a cancellation': [...handshake, call(2), cancel(2), call(3), progress(5), progress(1)],
   'a recording that starts in the middle of a call': [progress(3), called(9), cancel(8)],
-  'a call that the end of the input cuts short': [...handshake, call(2), { from: 'client', end: 'closed its output' }, { from: 'server', end: 'exited with status 1' }],
+  'a call that the end of the input cuts short': [
+    ...handshake,
+    call(2),
+    { from: 'client', end: 'closed its output' },
+    { from: 'server', end: 'exited with status 1' },
+  ],
   'an id past 2^53': [
     ...handshake,
     { from: 'client', raw: '{"jsonrpc":"2.0","id":9007199254740993,"method":"ping"}' },
@@ -73,7 +83,10 @@ const INNOCENT = {
   ],
   'very deep nesting': [
     ...handshake,
-    { from: 'client', raw: `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"a","arguments":{"a":${deep}}}}` },
+    {
+      from: 'client',
+      raw: `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"a","arguments":{"a":${deep}}}}`,
+    },
     called(2),
   ],
 };
@@ -82,11 +95,25 @@ for (const [name, events] of Object.entries(INNOCENT)) {
   test(`nobody is accused for ${name}`, () => assert.deepEqual(findingsOf({ events }), []));
 }
 
-test('no rule throws on a conversation with values replaced and lines lost, repeated or swapped', () => {
+test('no rule throws on a conversation with values replaced and lines lost, repeated or moved', () => {
   let seed = 6;
   const below = (count) => (seed = (seed * 48271) % 2147483647) % count;
   const pick = (list) => list[below(list.length)];
-  const odd = [null, undefined, 0, -1.5, true, '', '__proto__', 'constructor', [], [null], [[]], {}, { toString: 0, valueOf: 0 }];
+  const odd = [
+    null,
+    undefined,
+    0,
+    -1.5,
+    true,
+    '',
+    '__proto__',
+    'constructor',
+    [],
+    [null],
+    [[]],
+    {},
+    { toString: 0, valueOf: 0 },
+  ];
   function mutated(value) {
     const keys = typeof value === 'object' && value !== null ? Object.keys(value) : [];
     if (keys.length === 0 || below(6) === 0) return pick(odd);

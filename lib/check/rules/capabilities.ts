@@ -31,8 +31,11 @@ const negotiated = {
   role: 'both',
   says: 'A side uses only the capabilities that were declared in the handshake.',
   spec: 'basic/lifecycle#operation',
+  // What a server asks of a client is judged with the questions.
   message: (seen: Seen, conversation: Conversation) =>
-    seen.kind === 'invalid' ? undefined : isDeclared(seen.method, seen, conversation),
+    seen.kind === 'invalid' || (seen.kind === 'request' && seen.from === 'server')
+      ? undefined
+      : isDeclared(seen.method, seen, conversation),
 } as const;
 
 export const capabilityRules: Rule[] = [
@@ -43,10 +46,12 @@ export const capabilityRules: Rule[] = [
     level: 'MUST',
     revisions: ALL,
     role: 'both',
-    says: 'A side that offers tools, prompts, resources, completions, roots, sampling or elicitation declares that capability.',
+    says: 'A side that offers tools, prompts, resources, completions, logs, roots, sampling or elicitation declares that capability.',
     spec: 'server/tools#capabilities',
     message(seen, conversation) {
       const { request, result, from } = seen;
+      if (from === 'server' && seen.method === 'notifications/message')
+        return isDeclared('logging/setLevel', seen, conversation, seen.method);
       const [owner, , detail] = NEEDS.get(request?.method) ?? [];
       if (!result || owner !== from || detail) return;
       // An empty list or a refusal is a polite way to offer nothing.
@@ -63,10 +68,11 @@ function isDeclared(
   method: string | undefined,
   { revision, clientCapabilities }: Seen,
   conversation: Conversation,
+  what = method,
 ): Outcome {
   const [owner, name, detail] = NEEDS.get(method) ?? [];
   const declared = owner === 'client' ? clientCapabilities : conversation.serverCapabilities(revision);
   if (!name || !declared || revision?.lacks.includes(name)) return;
   const value = detail ? member(declared[name], detail) : declared[name];
-  return !!value || `${method} needs ${name}${detail ? `.${detail}` : ''}, which the ${owner} did not declare`;
+  return !!value || `${what} needs ${name}${detail ? `.${detail}` : ''}, which the ${owner} did not declare`;
 }

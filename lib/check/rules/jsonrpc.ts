@@ -187,10 +187,16 @@ export const jsonrpcRules: Rule[] = [
     revisions: ['2025-06-18', '2025-11-25', '2026-07-28'],
     says: 'A message is sent alone, never in an array.',
     spec: 'basic#messages',
-    message({ batch, value, request, kind }) {
-      if (batch ? batch[0] !== value || request?.batch || kind === 'invalid' : kind === 'invalid') return;
-      return !batch || 'this revision has no batches';
-    },
+    message: isAlone,
+  },
+  {
+    ...advice,
+    id: 'jsonrpc/unpromised-batch',
+    revisions: ['2024-11-05'],
+    role: 'both',
+    says: 'No batch is sent, since this revision neither forbids batches nor makes a peer accept them.',
+    spec: 'basic/messages',
+    message: isAlone,
   },
   {
     ...must,
@@ -261,6 +267,11 @@ function isOwed(asked: Asked, conversation: Conversation): boolean {
   for (const back of conversation.unanswered(otherSide(from)))
     if (back.kind === 'request' && !back.cancelled) return false;
   return true;
+}
+
+function isAlone({ batch, value, request, kind }: Seen): Outcome {
+  if (kind === 'invalid' || (batch && (batch[0] !== value || request?.batch))) return;
+  return !batch || 'this revision has no batches';
 }
 
 const unrefused = ({ event }: Asked, conversation: Conversation): Outcome =>

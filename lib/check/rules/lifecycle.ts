@@ -175,16 +175,13 @@ export const lifecycleRules: Rule[] = [
   },
   {
     ...stateless,
-    id: 'lifecycle/one-way',
-    role: 'both',
-    says: 'The server sends no requests, and the client no responses.',
-    spec: 'basic/patterns',
-    message({ from, kind, request }) {
-      if (kind !== 'request' && kind !== 'response') return;
-      if (from === 'server') return kind === 'response' || 'the server sent a request';
-      // A client cannot be blamed for refusing what it should never have been sent.
-      return request ? undefined : kind === 'request' || 'the client sent a response';
-    },
+    id: 'lifecycle/no-client-responses',
+    role: 'client',
+    says: 'The client sends only requests and notifications, never a response.',
+    spec: 'basic/transports/stdio#sending-messages',
+    // A client cannot be blamed for refusing a request that it should never have been sent.
+    message: ({ kind, request, event }) =>
+      request || event.http || kind === 'invalid' ? undefined : kind !== 'response' || 'the client sent a response',
   },
   {
     ...stateless,
