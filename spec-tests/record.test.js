@@ -100,7 +100,7 @@ describe('the command', { concurrency: true, skip: process.platform === 'win32' 
       { message: { a: 1 } },
       { raw: '"\ufffd"', lost: 'bytes that are not UTF-8' },
       { raw: '' },
-      { raw: '', lost: 'a line of 300000 bytes' },
+      { lost: 'a line of 300000 bytes' },
       { message: { token: '[redacted]' }, ignore: ['/token'] },
     ];
     assert.deepEqual(said('bytes.2.jsonl', 'client'), [...lines, { end: 'closed its output' }]);

@@ -55,6 +55,11 @@ test('a transcript is read as people save it, and a broken one is refused with i
   await assert.rejects(assertReplay(text.replace('"server",', '"server"'), saying('Monday')), /line 3: not JSON/);
 });
 
+test('a file that is not JSON Lines is refused with the cause', () => {
+  const causes = { '{}\r{}': /CR alone/, '```jsonl': /fence/, '[\n{}]': /one line/, '{\0"\0': /UTF-16/ };
+  for (const [text, cause] of Object.entries(causes)) assert.throws(() => readTranscript(text), cause);
+});
+
 test('a mock passes a client that does as recorded, and names what another did otherwise', async () => {
   const text = await recordSaying('Monday');
   for (const args of [undefined, { day: 1 }]) {

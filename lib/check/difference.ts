@@ -83,7 +83,7 @@ export function* changes(expected: unknown, got: unknown, masks: readonly Mask[]
 }
 
 /** A text that is the same for any two values with no `changes` between them. */
-export function fingerprint(value: unknown, masks: readonly Mask[]): string {
+export function fingerprint(value: unknown, masks: readonly Mask[] = []): string {
   if (masks.some(isIgnored)) return '';
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
   const keys = Object.keys(value).filter((key) => !Mask.at(masks, key).some(isIgnored));

@@ -104,7 +104,7 @@ export class TranscriptReader {
     try {
       value = JSON.parse(text);
     } catch (error) {
-      const reason = text.includes('\0') ? 'this looks like UTF-16; save it as UTF-8' : `not JSON: ${messageOf(error)}`;
+      const reason = CAUSES.find(([sign]) => sign.test(text))?.[1] ?? `not JSON: ${messageOf(error)}`;
       this.#unparsed = new TranscriptError(line, reason);
       if (!this.#header || !text.startsWith('{')) throw this.#unparsed;
       return undefined;
@@ -127,6 +127,14 @@ export class TranscriptReader {
 export const formatLine = (entry: Header | Omit<TranscriptEvent, 'line'>): string =>
   `${JSON.stringify({ ...entry, line: undefined })}\n`;
 
+/** What the parser's own message would not tell. */
+const CAUSES: [RegExp, string][] = [
+  [/\0/, 'this looks like UTF-16; save it as UTF-8'],
+  [/\}\r\{/, 'the lines end in CR alone; save it with LF or CRLF'],
+  [/^```/, 'this is a Markdown fence; remove it'],
+  [/^[[{]$/, 'this is JSON over several lines; write each event as one object on one line'],
+];
+
 function headerFault(value: unknown): string | undefined {
   if (!isObject(value) || value.transcript === undefined) return 'a transcript must open with {"transcript":1}';
   if (value.transcript !== 1) return '"transcript" must be 1, the only version of the format that is known here';
@@ -138,7 +146,7 @@ function eventFault(value: unknown): string | undefined {
   const { from, message, raw, ignore, wrong, http, waited, end } = value;
   if (from !== 'client' && from !== 'server') return '"from" must be "client" or "server"';
   const isSent = message !== undefined || raw !== undefined;
-  if (isSent ? message !== undefined && raw !== undefined : (http ?? waited ?? end) === undefined) {
+  if (isSent ? message !== undefined && raw !== undefined : (http ?? waited ?? end ?? value.lost) === undefined) {
     return 'an event needs either "message" or "raw"';
   }
   if (http !== undefined && !isHttpPart(http)) return '"http" must have a number as "id", and strings in "headers"';

@@ -52,7 +52,7 @@ export class Recording {
       const bytes = Buffer.concat(pieces);
       if (length > maxLineBytes) {
         warn(`a line of ${length} bytes from the ${from} was passed on but not kept; raise --max-line to keep it`);
-        this.add({ from, raw: '', lost: `a line of ${length} bytes` });
+        this.add({ from, lost: `a line of ${length} bytes` });
       } else if (isUtf8(bytes)) this.add({ from, ...contentOf(bytes.toString()) });
       else this.add({ from, raw: bytes.toString(), lost: 'bytes that are not UTF-8' });
       [pieces, length] = [[], 0];
