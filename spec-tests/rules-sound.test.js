@@ -76,6 +76,7 @@ const INNOCENT = {
     { from: 'client', end: 'closed its output' },
     { from: 'server', end: 'exited with status 1' },
   ],
+  'a server that its host stops': [...handshake, call(2), { from: 'server', end: 'was killed by SIGTERM' }],
   'an id past 2^53': [
     ...handshake,
     { from: 'client', raw: '{"jsonrpc":"2.0","id":9007199254740993,"method":"ping"}' },
@@ -94,6 +95,20 @@ const INNOCENT = {
 for (const [name, events] of Object.entries(INNOCENT)) {
   test(`nobody is accused for ${name}`, () => assert.deepEqual(findingsOf({ events }), []));
 }
+
+test('an answer over HTTP is owed until the client leaves, or the server ends a stream that can be resumed', () => {
+  const asked = [
+    ...handshake,
+    { ...call(2), http: { id: 1, method: 'POST' } },
+    { from: 'server', http: { id: 1, status: 200 } },
+  ];
+  const isOwed = (...events) =>
+    findingsOf({ events: [...asked, ...events, waited] }).some(({ id }) => id === 'jsonrpc/answered');
+  const closed = (from) => ({ from, http: { id: 1, closed: true } });
+  assert.equal(isOwed(closed('server')), true);
+  assert.equal(isOwed(closed('client')), false);
+  assert.equal(isOwed({ from: 'server', http: { id: 1, sse: { id: 'a' } } }, closed('server')), false);
+});
 
 test('no rule throws on a conversation with values replaced and lines lost, repeated or moved', () => {
   let seed = 6;

@@ -46,7 +46,7 @@ export interface Seen {
 export interface Asked extends Seen {
   /** The notification that cancelled it. */
   cancelled?: Seen;
-  /** Whether its sender has given up waiting. */
+  /** Whether its sender has given up waiting, or has no stream left on which to wait. */
   overdue?: boolean;
 }
 
@@ -56,6 +56,8 @@ export interface HttpExchange {
   /** What its body held. */
   sent: Seen[];
   response?: TranscriptEvent;
+  /** Whether its stream has given an event id, so that the client could resume it. */
+  isResumable?: boolean;
   /** Whether the client has stopped reading the response. */
   left?: boolean;
 }
@@ -131,8 +133,12 @@ export class Conversation {
     this.isSse ||= http?.sse?.event === 'endpoint';
     if (http?.method === 'DELETE') this.deleted = http.headers?.['mcp-session-id'];
     if (http?.method) this.exchanges.set(http.id, { request: event, sent: all });
-    const exchange = http?.status === undefined ? undefined : this.exchanges.get(http.id);
-    if (exchange) exchange.response = event;
+    const exchange = http && this.exchanges.get(http.id);
+    if (exchange && http.status !== undefined) exchange.response = event;
+    if (exchange && http.sse?.id) exchange.isResumable = true;
+    if (exchange && http.closed && (from === 'client' || exchange.isResumable)) {
+      for (const asked of exchange.sent as Asked[]) asked.overdue = true;
+    }
     const dropped = from === 'client' && http?.closed && this.exchanges.get(http.id);
     if (dropped) dropped.left = true;
     return all;

@@ -59,7 +59,8 @@ export const stdioRules: Rule[] = [
     says: 'The server runs until its input ends, whatever it is sent.',
     spec: { '2024-11-05': 'basic/lifecycle#shutdown', '2026-07-28': 'basic/transports/stdio#unexpected-termination' },
     event({ end }, conversation) {
-      if (end === undefined || conversation.exchanges.size > 0) return;
+      // These signals come from whoever runs the server.
+      if (end === undefined || conversation.exchanges.size > 0 || /^[^;]*SIG(INT|TERM|HUP)/.test(end)) return;
       const lost = [...conversation.unanswered('client')].slice(-3).map(({ event }) => event);
       return !!conversation.ended.client || { found: end, see: lost };
     },
