@@ -64,11 +64,11 @@ const FAULTS = [
 ];
 
 for (const [rule, revision, tamper] of FAULTS) {
-  test(`on ${revision}, the HTTP probes find ${rule ?? 'nothing in a sound server'}, and call no tool`, async (t) => {
+  test(`on ${String(revision)}, the HTTP probes find ${String(rule ?? 'nothing in a sound server')}, and call no tool`, async (t) => {
     const run = t.mock.fn();
     const { prober, broken } = await opened(t, httpTarget(await serve(t, tamper, { run })), revision);
     await probeHttp(prober);
-    assert.deepEqual([broken(), run.mock.callCount()], [rule ? [`http/${rule}`] : [], 0]);
+    assert.deepEqual([broken(), run.mock.callCount()], [rule ? [`http/${String(rule)}`] : [], 0]);
   });
 }
 
@@ -121,7 +121,7 @@ test('as a client, it listens after a handshake and resumes a stream that was cl
   const resumed = {};
   resumed.promise = new Promise((resolve) => (resumed.resolve = resolve));
   const run = (_, call) => (call.disconnect(1), resumed.promise);
-  const url = await serve(t, ({ headers }) => void (headers['last-event-id'] && resumed.resolve('late')), { run });
+  const url = await serve(t, ({ headers }) => headers['last-event-id'] && resumed.resolve('late'), { run });
   const { prober, events, broken } = await opened(t, httpTarget(url, { asClient: true }), OLD);
   const sent = prober.send(prober.message('tools/call', { name: 'sync' }));
   await prober.until(() => !!sent.answer, 5000);
@@ -159,7 +159,7 @@ for (const [name, tamper, expected] of MISHAPS) {
     );
     assert.deepEqual(
       { from, status: http.status, body: http.body },
-      { status: undefined, body: undefined, ...expected },
+      { from: expected.from, status: expected.status, body: expected.body },
     );
   });
 }

@@ -203,18 +203,4 @@ export const httpUnobservable: Unobservable[] = [
     spec: `${STATELESS_PAGE}#schema-extension`,
     why: 'The list that it shows never goes over the wire.',
   },
-  {
-    revisions: STREAMABLE,
-    role: 'server',
-    says: 'A server that uses OAuth answers 401 to a token that is not valid, has expired or is meant for another.',
-    spec: 'basic/authorization#token-handling',
-    why: 'Tokens are redacted, and only their issuer knows which are good.',
-  },
-  {
-    revisions: since('2025-06-18'),
-    role: 'server',
-    says: 'A server that uses OAuth leads a client to its protected resource metadata.',
-    spec: DISCOVERY,
-    why: 'A fixed key looks the same as OAuth, and the metadata is fetched outside the conversation.',
-  },
 ];
