@@ -164,6 +164,11 @@ for (const [name, tamper, expected] of MISHAPS) {
   });
 }
 
+test('a response past the limit is blamed on the limit, not on the server', async (t) => {
+  const { prober } = await opened(t, httpTarget(await serve(t), { maxMessageBytes: 50 }), OLD);
+  assert.equal(prober.gone, 'left a response larger than maxMessageBytes (50)');
+});
+
 test('a server that is not there has ended', async (t) => {
   const site = http.createServer();
   await once(site.listen(0, '127.0.0.1'), 'listening');

@@ -2,7 +2,7 @@
 // Messages stay literal, and whatever is said about one stands beside it.
 import { messageOf } from '../jsonrpc/errors.ts';
 import { isObject } from '../jsonrpc/messages.ts';
-import { isTooDeep } from './difference.ts';
+import { isTooDeep, member } from './difference.ts';
 
 export type Side = 'client' | 'server';
 
@@ -149,7 +149,8 @@ function eventFault(value: unknown): string | undefined {
   if (isSent ? message !== undefined && raw !== undefined : (http ?? waited ?? end ?? value.lost) === undefined) {
     return 'an event needs either "message" or "raw"';
   }
-  if (http !== undefined && !isHttpPart(http)) return '"http" must have a number as "id", and strings in "headers"';
+  if (http !== undefined && !isHttpPart(http))
+    return '"http" must have numbers as "id" and "status", and strings in "method", "headers" and "sse"';
   if (waited !== undefined && typeof waited !== 'number') return '"waited" must be a number';
   if (isTooDeep(message)) return '"message" is nested deeper than 256; give it as "raw"';
   return notPointers(ignore) ?? notText(raw, 'raw') ?? notText(wrong, 'wrong') ?? notText(end, 'end');
@@ -158,6 +159,8 @@ function eventFault(value: unknown): string | undefined {
 const isHttpPart = (value: unknown): boolean =>
   isObject(value) &&
   typeof value.id === 'number' &&
+  typeof (value.status ?? 0) === 'number' &&
+  [value.method, member(value.sse, 'id'), member(value.sse, 'event')].every((one) => typeof (one ?? '') === 'string') &&
   Object.values(value.headers ?? {}).every((header) => typeof header === 'string');
 
 const isPointer = (value: unknown): boolean => typeof value === 'string' && !/^[^/]|~(?![01])/.test(value);

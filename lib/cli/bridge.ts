@@ -38,7 +38,7 @@ export async function bridge(
       for (const one of membersOf(message)) if (!member(one, 'method')) owed.delete(member(one, 'id'));
     }
     for (const [id, request] of http?.closed || http?.sse?.id || end ? owed : []) {
-      if (end) fail(id, `the server ${end}`);
+      if (end) fail(id, `the ${from} ${end}`);
       else if (request.exchange !== http?.id || http?.status === 202) continue;
       else if (!http?.closed) request.canResume = true;
       else if (from === 'client') fail(id, `the server sent a message larger than --max-line (${maxBytes})`);

@@ -285,7 +285,12 @@ class HttpWire implements Wire {
   /** A connection that breaks ends its exchange. One that cannot be made means that the server has gone. */
   #fail(exchange: Exchange, error: unknown): void {
     if (exchange.leaving.signal.aborted) return;
-    if (error instanceof RangeError) return this.drop(exchange.id);
+    if (error instanceof RangeError) {
+      // We are the ones who give up, so the server must not be blamed for the answer that is missing.
+      const end = `left a response ${error.message} (${this.#site.maxMessageBytes ?? MAX_MESSAGE_BYTES})`;
+      this.#onEvent({ from: 'client', http: { id: exchange.id, closed: true }, end });
+      return this.#forget(exchange);
+    }
     const cause = (error as Error).cause ?? error;
     const code = String((cause as { code?: unknown }).code);
     if (/^(ECONNRESET|EPIPE|UND_ERR_SOCKET|HPE_)/.test(code)) return this.#hear(exchange, { closed: true });

@@ -86,7 +86,7 @@ export const httpStreamRules: Rule[] = [
     spec: SENDING,
     stateful: () =>
       having('id', (view, hadId) => {
-        if (!endsEarly(view)) return view.event.http?.closed || undefined;
+        if (!endsEarly(view)) return view.event.http?.closed === true || undefined;
         // Before 2025-11-25 a server is not to do this, but a connection that merely broke looks the same.
         return hadId ? undefined : 'it ended with no answer and no event id';
       }),
@@ -130,7 +130,7 @@ export const httpStreamRules: Rule[] = [
       if (owedIn(view).length > 0 || view.sent.some(({ kind }) => kind === 'invalid')) return undefined;
       // An id that is used twice at once hides which of the two is still owed.
       if (view.sent.some(({ id, event }) => view.conversation.find('client', id, event))) return undefined;
-      return hasData(view.event) ? 'a message came after the answer' : view.event.http?.closed || undefined;
+      return hasData(view.event) ? 'a message came after the answer' : view.event.http?.closed === true || undefined;
     }),
   },
   {
@@ -172,7 +172,7 @@ export const httpStreamRules: Rule[] = [
     says: 'A message is sent in an event of the type message, since clients pass over any other.',
     spec: { '2024-11-05': `${SESSIONS_PAGE}#http-with-sse`, ...SENDING },
     message: ({ event: { http } }) =>
-      http?.sse && ((http.sse.event || 'message') === 'message' || 'it has another type'),
+      http?.sse ? (http.sse.event || 'message') === 'message' || 'it has another type' : undefined,
   },
   {
     id: 'http/get-accept',
