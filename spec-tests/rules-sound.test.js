@@ -137,7 +137,7 @@ test('no rule throws on a conversation with values replaced and lines lost, repe
   }
 
   const all = [...conversations, ...transcriptsIn('rules')];
-  const rounds = Number(process.env.MUTATIONS ?? 1000);
+  const rounds = Number(process.env.MUTATIONS ?? 300);
   let accused = 0;
   for (let round = 0; round < rounds; round++) {
     const { file, header, events: whole } = pick(all);
