@@ -61,8 +61,20 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
       await prober.ask(prober.initialize('1999-01-01'));
     });
   }
-  if (revisions.length === 0)
-    failure ??= `the server agreed to ${options.revision ? `no ${options.revision}` : 'no known revision'}`;
+  if (!options.revision && revisions.includes(NEWEST.name)) {
+    // What the server lists is held against what it says to a handshake.
+    await withProber(NEWEST, async (prober) => {
+      await prober.open();
+      const listed = [prober.greeting.supportedVersions].flat();
+      const older = REVISIONS.filter(({ name, handshake }) => handshake && listed.includes(name));
+      const { name } = older.find((one) => !revisions.includes(one.name)) ?? NEWEST_HANDSHAKE;
+      // Having found the newest era, a server may owe this process no other, so its silence is not judged.
+      const sent = prober.send(prober.initialize(name));
+      await prober.until(() => isSettled(sent), prober.quietMs);
+      if (!isSettled(sent)) await prober.tentatively(() => Promise.resolve(false));
+    });
+  }
+  if (revisions.length === 0) failure ??= `the server did not agree to ${options.revision ?? 'any known revision'}`;
   return reportOf(verdicts, { revisions, notes: [...notes], failure }, options.strict);
 }
 

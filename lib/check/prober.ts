@@ -250,6 +250,7 @@ export class Prober {
     this.options.onEvent?.(event);
     if (this.#held && this.#held.length < 10_000) this.#held.push(event);
     else if (!this.#held) this.#judge?.see(event);
+    if (end && this.#wire && this.hasSpoken) this.notes.add(`on ${this.revision.name}, the ${from} ${end}`);
     this.gone ??= end;
     if (from === 'server') {
       const value = raw === undefined ? message : parse(raw);

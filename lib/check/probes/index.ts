@@ -4,6 +4,7 @@ import { completion, lists, logging, prompts, resources } from './features.ts';
 import { probeHttp } from './http.ts';
 import { oddMessages } from './messages.ts';
 import { cancellation, strays, subscriptions } from './streams.ts';
+import { unknownTasks } from './tasks.ts';
 import { allowedTools, unknownTool } from './tools.ts';
 
 export const PROBES: readonly Probe[] = [
@@ -13,6 +14,7 @@ export const PROBES: readonly Probe[] = [
   prompts,
   completion,
   unknownTool,
+  unknownTasks,
   allowedTools,
   subscriptions,
   cancellation,

@@ -54,6 +54,7 @@ function illegal(prober: Prober): Case[] {
   if (prober.offers('tools')) all.push(prober.message('tools/call', { name: 42 }));
   if (prober.offers('resources')) all.push(prober.message('resources/read', {}));
   if (prober.offers('prompts')) all.push(prober.message('prompts/get', {}));
+  if (prober.offers('completions')) all.push(prober.message('completion/complete', {}));
   return all.map((what) => [what]);
 }
 

@@ -12,18 +12,13 @@ export const subscriptions: Probe = async (prober) => {
   }
   const everything = { toolsListChanged: true, promptsListChanged: true, resourcesListChanged: true };
   // Two at once, and one asks for less than the server may have.
-  for (const [request, sent] of await Promise.all(
-    [{ ...everything, resourceSubscriptions: uris }, { promptsListChanged: true }].map(async (notifications) => {
-      const request = prober.message('subscriptions/listen', { notifications });
-      const sent = prober.send(request);
-      await prober.ask(prober.fence());
-      if (!(await prober.until(() => isSettled(sent) || !!sent.acknowledged, prober.quietMs)))
-        prober.giveUp(prober.quietMs);
-      return [request, sent] as const;
-    }),
-  )) {
-    await cancel(prober, request, sent);
-  }
+  const open = [{ ...everything, resourceSubscriptions: uris }, { promptsListChanged: true }]
+    .map((notifications) => prober.message('subscriptions/listen', { notifications }))
+    .map((request) => ({ request, sent: prober.send(request) }));
+  await prober.ask(prober.fence());
+  const isHeard = () => open.every(({ sent }) => isSettled(sent) || sent.acknowledged);
+  if (!(await prober.until(isHeard, prober.quietMs))) prober.giveUp(prober.quietMs);
+  for (const { request, sent } of open) await cancel(prober, request, sent);
   await prober.ask(prober.fence());
 };
 

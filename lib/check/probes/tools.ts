@@ -4,6 +4,7 @@ import { META_LOG_LEVEL } from '../../protocol/revisions.ts';
 import { member } from '../difference.ts';
 import { answerTo, type Probe, type Prober } from '../prober.ts';
 import { MADE_UP, tracked } from './features.ts';
+import { callAsTask } from './tasks.ts';
 
 const MAX_ROUNDS = 4;
 
@@ -24,6 +25,7 @@ export const allowedTools: Probe = async (prober) => {
   for (const tool of allowed) {
     if (!(await prober.ready())) return;
     if (!(await call(prober, tool))) failed.push(tool);
+    await callAsTask(prober, paramsFor(tool));
     const required = member(tool.inputSchema, 'required');
     if (member(required, '0') !== undefined) await prober.request('tools/call', { name: tool.name, arguments: {} });
   }
@@ -40,11 +42,21 @@ export const allowedTools: Probe = async (prober) => {
 };
 
 /** Resolves to whether it succeeded. */
-async function call(prober: Prober, { name, inputSchema }: JsonObject): Promise<boolean> {
-  const params = { name, arguments: exampleOf(inputSchema) ?? {} };
+async function call(prober: Prober, tool: JsonObject): Promise<boolean> {
+  const params = paramsFor(tool);
   const meta = prober.revision.handshake ? {} : { [META_LOG_LEVEL]: 'info' };
   let result = await prober.request('tools/call', { ...params, ...tracked(prober, meta) });
   for (let round = 1; result?.resultType === 'input_required' && round < MAX_ROUNDS; round++) {
+    // Once with no answers, which must be asked for again.
+    if (round === 1) {
+      const again = await prober.request('tools/call', {
+        ...params,
+        inputResponses: {},
+        requestState: result.requestState,
+      });
+      if (again?.resultType !== 'input_required') return true;
+      result = again;
+    }
     const { inputRequests, requestState } = result;
     const asked = Object.entries(isObject(inputRequests) ? inputRequests : {});
     const inputResponses = Object.fromEntries(asked.map(([key, one]) => [key, answerTo(member(one, 'method'))]));
@@ -56,6 +68,11 @@ async function call(prober: Prober, { name, inputSchema }: JsonObject): Promise<
   }
   return !!result && !result.isError;
 }
+
+const paramsFor = ({ name, inputSchema }: JsonObject): JsonObject => ({
+  name,
+  arguments: exampleOf({ ...(inputSchema as object), type: 'object' }),
+});
 
 /** A small value that a plain schema is likely to accept. */
 function exampleOf(schema: unknown): unknown {

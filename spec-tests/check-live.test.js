@@ -1,0 +1,220 @@
+// Checking a live server: what is probed, what each kind of fault is caught by, and who is never accused.
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+import { checkServer } from 'baremcp/check';
+import { memoryTarget, skippingClock } from './support/check-target.js';
+
+const [NEW, OLD, MARCH] = ['2026-07-28', '2025-11-25', '2025-03-26'];
+const check = (target, options) => checkServer(target, { timers: skippingClock(), revision: OLD, ...options });
+const brokenIn = ({ rules }) => rules.filter(({ broken }) => broken > 0).map(({ rule }) => rule.id);
+const ruleIn = ({ rules }, id) => rules.find(({ rule }) => rule.id === id);
+
+test('a healthy server passes on every revision with no wait, and none of its tools is called', async () => {
+  const [target, timers] = [memoryTarget(), skippingClock()];
+  const report = await check(target, { revision: undefined, strict: true, timers });
+  assert.deepEqual([brokenIn(report), report.passed, report.revisions.length], [[], true, 5]);
+  assert.deepEqual([target.calls, timers.now], [[], 0]);
+  assert.equal(ruleIn(report, 'logging/threshold').status, 'untried');
+  assert.equal(ruleIn(report, 'jsonrpc/batch-answered').status, 'kept');
+});
+
+test('only the tools that are allowed are called', async () => {
+  for (const [callTools, expected] of [
+    [['add'], ['add']],
+    [true, ['add', 'wipe']],
+    [['ad'], []],
+  ]) {
+    const target = memoryTarget();
+    const { notes } = await check(target, { callTools });
+    assert.deepEqual([...new Set(target.calls)], expected);
+    assert.equal(notes.includes('no tool "ad" is listed'), expected.length === 0);
+  }
+});
+
+describe('a server with one fault is caught by the rule for it', () => {
+  const on = (method, change) => ({
+    tell: (message, request, line) =>
+      void (request.method === method && message.result && change(message.result, message, line, request)),
+  });
+  const refusing = (method, change) => ({
+    tell: (message, request) => void (request.method === method && message.error && change(message)),
+  });
+  const succeed = (result) => (message) => Object.assign(message, { error: undefined, result });
+  const recode = (code) => (message) => (message.error.code = code);
+  const deaf = (test) => ({ hear: (message, _, text) => test(message, text) });
+  const notify = (method, params) => ({ jsonrpc: '2.0', method, params });
+  const firstOf = (list, change) => (result) => result[list][0] && change(result[list][0]);
+  for (const [id, fault, revision = OLD, callTools] of [
+    ['jsonrpc/envelope', on('ping', (_, message) => delete message.jsonrpc)],
+    ['jsonrpc/response-id', on('ping', (_, message, line) => line.say(message))],
+    ['jsonrpc/response-id', on('ping', (_, message) => message.id === -1 && (message.id = '-1'))],
+    ['jsonrpc/answered', deaf((message) => message?.id === 0)],
+    ['jsonrpc/answered', deaf((message) => message?.method === 'prompts/get')],
+    ['jsonrpc/answered', { hear: (message, line) => message?.method === 'constructor' && line.exit(1) }],
+    ['jsonrpc/batch-answered', deaf((message) => message?.length > 0), MARCH],
+    ['jsonrpc/batch-answered', { tell: (message) => void (Array.isArray(message) && message.pop()) }, MARCH],
+    ['jsonrpc/empty-batch', deaf((_, text) => text === '[]'), MARCH],
+    ['jsonrpc/unknown-method', refusing('__proto__', succeed({}))],
+    ['jsonrpc/unknown-method-code', refusing('constructor', recode(-32603))],
+    [
+      'jsonrpc/notification-unanswered',
+      {
+        hear: (message, line) =>
+          message?.method === 'notifications/baremcp-made-up' &&
+          line.say({ jsonrpc: '2.0', id: null, error: { code: -32601, message: 'No' } }),
+      },
+    ],
+    ['jsonrpc/parse-error', deaf((message) => message === undefined)],
+    ['stdio/only-messages', on('initialize', (_, __, line) => line.say('Server started'))],
+    ['stdio/stays-up', { hear: (message, line) => message === undefined && line.exit(0) }],
+    ['stdio/exits', { lingers: true }, NEW],
+    ['ping/empty-result', on('ping', (result) => (result.pong = true))],
+    [
+      'lifecycle/unsupported-version',
+      refusing('server/discover', (message) => message.error.code === -32022 && recode(-32600)(message)),
+      NEW,
+    ],
+    [
+      'lifecycle/missing-meta-refused',
+      refusing('server/discover', (message) => message.error.code === -32602 && recode(-32603)(message)),
+      NEW,
+    ],
+    ['capabilities/declared', on('initialize', (result) => delete result.capabilities.prompts)],
+    [
+      'capabilities/negotiated',
+      on('prompts/get', (_, __, line) => line.say({ jsonrpc: '2.0', id: 'r', method: 'roots/list' })),
+    ],
+    [
+      'progress/token-active',
+      on('resources/read', (_, __, line) =>
+        line.say(notify('notifications/progress', { progressToken: 'other', progress: 1 })),
+      ),
+    ],
+    ['pagination/invalid-cursor', refusing('tools/list', succeed({ tools: [] }))],
+    ['pagination/advances', on('tools/list', (result, _, __, { params }) => (result.nextCursor ??= params.cursor))],
+    ['caching/hints', on('tools/list', (result) => delete result.ttlMs), NEW],
+    [
+      'tools/name',
+      on(
+        'tools/list',
+        firstOf('tools', (tool) => (tool.name += ' note')),
+      ),
+    ],
+    [
+      'tools/unique-names',
+      on(
+        'tools/list',
+        firstOf('tools', (tool) => (tool.name = 'same')),
+      ),
+    ],
+    [
+      'tools/valid-schema',
+      on(
+        'tools/list',
+        firstOf('tools', (tool) => (tool.inputSchema.properties = { a: { type: 'text' } })),
+      ),
+    ],
+    ['tools/unknown-tool', refusing('tools/call', succeed({ content: [], isError: true }))],
+    [
+      'tools/output-conforms',
+      on(
+        'tools/list',
+        firstOf('tools', (tool) => (tool.outputSchema = { type: 'object' })),
+      ),
+      OLD,
+      true,
+    ],
+    ['tools/validates-input', on('tools/call', (result) => delete result.isError), OLD, true],
+    ['resources/not-found', refusing('resources/read', recode(-32603)), NEW],
+    ['resources/base64', on('resources/read', (result) => (result.contents = [{ uri: 'notes://all', blob: '?!' }]))],
+    ['prompts/unknown-name', refusing('prompts/get', recode(-32603))],
+    [
+      'subscriptions/marked',
+      { tell: ({ method, params }) => void (method?.endsWith('acknowledged') && delete params._meta) },
+      NEW,
+    ],
+  ]) {
+    test(id, async () => {
+      const report = await check(memoryTarget(fault), { revision, callTools, strict: true });
+      assert.ok(brokenIn(report).includes(id), `found only [${brokenIn(report).join()}]`);
+      if (ruleIn(report, id).rule.level !== 'ADVICE') assert.equal(report.passed, false);
+    });
+  }
+});
+
+test('a broken SHOULD fails only a strict check', async () => {
+  const report = await check(memoryTarget({ lingers: true }), { revision: NEW });
+  assert.deepEqual([report.passed, ruleIn(report, 'stdio/exits').status], [true, 'warned']);
+});
+
+test('a server that ignores every illegal message is waited for once', async () => {
+  const timers = skippingClock();
+  const report = await check(memoryTarget({ tell: ({ error }) => error?.code === -32600 || error?.code === -32700 }), {
+    timers,
+  });
+  assert.deepEqual([brokenIn(report), timers.now], [['jsonrpc/parse-error', 'jsonrpc/invalid-request'], 1000]);
+});
+
+test('silence is tied to its cause when other messages draw errors with no id', async () => {
+  const report = await check(memoryTarget({ hear: (message) => message === 42 }));
+  const { findings } = ruleIn(report, 'jsonrpc/invalid-request');
+  assert.deepEqual(
+    [brokenIn(report), findings.map(({ lines }) => lines[0].text)],
+    [['jsonrpc/invalid-request'], ['42']],
+  );
+});
+
+test('after a crash, the check goes on with a new process', async () => {
+  const target = memoryTarget({ hear: (message, line) => message === undefined && line.exit(1) });
+  const report = await check(target);
+  assert.equal(target.dials, 2);
+  assert.equal(ruleIn(report, 'stdio/stays-up').findings[0].lines[0].text, '{broken');
+  assert.equal(ruleIn(report, 'jsonrpc/invalid-request').status, 'kept');
+});
+
+test('a slow start, slow work and late errors are no faults', async () => {
+  const timers = skippingClock();
+  const delayOf = (message) => ({ initialize: 40_000, 'tools/list': 20_000, ping: 0 })[message?.method] ?? 700;
+  const hear = (message, line, text) =>
+    !!delayOf(message) && !!timers.setTimeout(() => line.serve(text), delayOf(message));
+  const report = await check(
+    memoryTarget({
+      hear: (message, ...rest) => !message?.method?.startsWith?.('notifications/') && hear(message, ...rest),
+    }),
+    { timers, strict: true },
+  );
+  assert.deepEqual([brokenIn(report).filter((id) => id !== 'cancellation/heeded'), report.passed], [[], true]);
+});
+
+test('a server with only the handshake may refuse, ignore or die of server/discover', async () => {
+  const refuse = (line, id) => !line.say({ jsonrpc: '2.0', id, error: { code: -32602, message: 'What?' } });
+  for (const react of [refuse, () => true, (line) => line.exit(1)]) {
+    const hear = (message, line) => message?.method === 'server/discover' && react(line, message.id);
+    const report = await check(memoryTarget({ hear }), { revision: undefined });
+    assert.deepEqual([brokenIn(report), report.revisions.length, report.revisions.includes(NEW)], [[], 4, false]);
+  }
+});
+
+test('a server that never speaks MCP does not pass, and the report says what it did', async () => {
+  for (const [hear, expected] of [
+    [() => true, /never spoke MCP: it answered nothing in 60000 ms/],
+    [(_, line) => line.exit(0), /never spoke MCP: it exited with status 0/],
+    [(_, line) => !line.say('Usage: notes FILE'), /never spoke MCP.*it wrote: Usage: notes FILE/],
+  ]) {
+    const { passed, failure } = await check(memoryTarget({ hear }), { revision: undefined });
+    assert.equal(passed, false);
+    assert.match(failure, expected);
+  }
+});
+
+test('a revision that the server does not agree to is not passed', async () => {
+  const tell = ({ result }) => void (result?.protocolVersion && (result.protocolVersion = MARCH));
+  const { passed, failure } = await check(memoryTarget({ tell }));
+  assert.deepEqual([passed, failure], [false, `the server did not agree to ${OLD}`]);
+});
+
+test('an abort ends the check', async () => {
+  const stop = new AbortController();
+  const hear = (message) => message?.method === 'tools/list' && !stop.abort(new Error('enough'));
+  await assert.rejects(check(memoryTarget({ hear }), { signal: stop.signal }), /enough/);
+});
