@@ -34,7 +34,7 @@ function parsed(text) {
 
 /**
  * `hear(message, line)` sees what the client sends, and swallows it by returning true. `tell(message, request, line)`
- * may change what the server sends, or swallow that. `line` has `say`, `serve` and `exit`.
+ * may change what the server sends, or return `'swallow'`. `line` has `say`, `serve` and `exit`.
  */
 export function memoryTarget({ hear, tell, lingers } = {}) {
   const calls = [];
@@ -57,7 +57,7 @@ export function memoryTarget({ hear, tell, lingers } = {}) {
       const content = (text) => (parsed(text) === undefined ? { raw: text } : { message: parsed(text) });
       const connection = serveText(server, (text) => {
         const message = JSON.parse(text);
-        if (tell?.(message, requests.get(message.id) ?? {}, line) !== true) line.say(message);
+        if (tell?.(message, requests.get(message.id) ?? {}, line) !== 'swallow') line.say(message);
       });
       const line = {
         say(what) {
@@ -81,7 +81,7 @@ export function memoryTarget({ hear, tell, lingers } = {}) {
           if (lingers) onEvent({ from: 'client', waited: 2000 });
           else line.exit(0);
           isOver = true;
-          await connection.close();
+          connection.close();
         },
       };
     },
