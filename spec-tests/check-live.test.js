@@ -34,10 +34,10 @@ test('only the tools that are allowed are called', async () => {
 describe('a server with one fault is caught by the rule for it', () => {
   const on = (method, change) => ({
     tell: (message, request, line) =>
-      (request.method === method && message.result && change(message.result, message, line, request)),
+      request.method === method && message.result && change(message.result, message, line, request),
   });
   const refusing = (method, change) => ({
-    tell: (message, request) => (request.method === method && message.error && change(message)),
+    tell: (message, request) => request.method === method && message.error && change(message),
   });
   const succeed = (result) => (message) => Object.assign(message, { error: undefined, result });
   const recode = (code) => (message) => (message.error.code = code);
@@ -52,7 +52,7 @@ describe('a server with one fault is caught by the rule for it', () => {
     ['jsonrpc/answered', deaf((message) => message?.method === 'prompts/get')],
     ['jsonrpc/answered', { hear: (message, line) => message?.method === 'constructor' && line.exit(1) }],
     ['jsonrpc/batch-answered', deaf((message) => message?.length > 0), MARCH],
-    ['jsonrpc/batch-answered', { tell: (message) => (Array.isArray(message) && message.pop()) }, MARCH],
+    ['jsonrpc/batch-answered', { tell: (message) => Array.isArray(message) && message.pop() }, MARCH],
     ['jsonrpc/empty-batch', deaf((_, text) => text === '[]'), MARCH],
     ['jsonrpc/unknown-method', refusing('__proto__', succeed({}))],
     ['jsonrpc/unknown-method-code', refusing('constructor', recode(-32603))],
@@ -130,7 +130,7 @@ describe('a server with one fault is caught by the rule for it', () => {
     ['prompts/unknown-name', refusing('prompts/get', recode(-32603))],
     [
       'subscriptions/marked',
-      { tell: ({ method, params }) => (method?.endsWith('acknowledged') && delete params._meta) },
+      { tell: ({ method, params }) => method?.endsWith('acknowledged') && delete params._meta },
       NEW,
     ],
   ]) {
@@ -149,9 +149,12 @@ test('a broken SHOULD fails only a strict check', async () => {
 
 test('a server that ignores every illegal message is waited for once', async () => {
   const timers = skippingClock();
-  const report = await check(memoryTarget({ tell: ({ error }) => [-32600, -32700].includes(error?.code) && 'swallow' }), {
-    timers,
-  });
+  const report = await check(
+    memoryTarget({ tell: ({ error }) => [-32600, -32700].includes(error?.code) && 'swallow' }),
+    {
+      timers,
+    },
+  );
   assert.deepEqual([brokenIn(report), timers.now], [['jsonrpc/parse-error', 'jsonrpc/invalid-request'], 1000]);
 });
 
@@ -208,7 +211,7 @@ test('a server that never speaks MCP does not pass, and the report says what it 
 });
 
 test('a revision that the server does not agree to is not passed', async () => {
-  const tell = ({ result }) => (result?.protocolVersion && (result.protocolVersion = MARCH));
+  const tell = ({ result }) => result?.protocolVersion && (result.protocolVersion = MARCH);
   const { passed, failure } = await check(memoryTarget({ tell }));
   assert.deepEqual([passed, failure], [false, `the server did not agree to ${OLD}`]);
 });
