@@ -81,7 +81,7 @@ describe('a server with one fault is caught by the rule for it', () => {
     ],
     ['capabilities/declared', on('initialize', (result) => delete result.capabilities.prompts)],
     [
-      'capabilities/negotiated',
+      'questions/declared',
       on('prompts/get', (_, __, line) => line.say({ jsonrpc: '2.0', id: 'r', method: 'roots/list' })),
     ],
     [
@@ -100,13 +100,7 @@ describe('a server with one fault is caught by the rule for it', () => {
         firstOf('tools', (tool) => (tool.name += ' note')),
       ),
     ],
-    [
-      'tools/unique-names',
-      on(
-        'tools/list',
-        firstOf('tools', (tool) => (tool.name = 'same')),
-      ),
-    ],
+    ['tools/unique-names', on('tools/list', ({ tools }) => tools.push(...tools))],
     [
       'tools/valid-schema',
       on(

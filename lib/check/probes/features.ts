@@ -53,7 +53,7 @@ export const prompts: Probe = async (prober) => {
   if (!prober.offers('prompts')) return;
   for (const prompt of few(prober, 'prompts', 'name')) {
     const required = objectsIn(prompt.arguments).filter((one) => one.required);
-    const given = Object.fromEntries(required.map(({ name }) => [name, '1']));
+    const given = Object.fromEntries(required.map(({ name }) => [name, textFor(name)]));
     await prober.request('prompts/get', { name: prompt.name, arguments: given, ...tracked(prober) });
     if (required.length > 0) await prober.request('prompts/get', { name: prompt.name, arguments: {} });
   }
@@ -87,6 +87,9 @@ export const logging: Probe = async (prober) => {
 export const tracked = (prober: Prober, meta?: JsonObject): JsonObject => ({
   _meta: { progressToken: `progress-${String(prober.fence().id)}`, ...meta },
 });
+
+/** A server may pass an argument on into its result, so one that is named as a URI is given one. It leads nowhere. */
+export const textFor = (name: unknown): string => (/ur[il]$/i.test(String(name)) ? `${MADE_UP}://example` : '1');
 
 export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : []);
 

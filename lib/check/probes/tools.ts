@@ -3,7 +3,7 @@ import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
 import { META_LOG_LEVEL } from '../../protocol/revisions.ts';
 import { member } from '../difference.ts';
 import { answerTo, type Probe, type Prober } from '../prober.ts';
-import { MADE_UP, tracked } from './features.ts';
+import { MADE_UP, textFor, tracked } from './features.ts';
 import { callAsTask } from './tasks.ts';
 
 const MAX_ROUNDS = 4;
@@ -75,7 +75,7 @@ const paramsFor = ({ name, inputSchema }: JsonObject): JsonObject => ({
 });
 
 /** A small value that a plain schema is likely to accept. */
-function exampleOf(schema: unknown): unknown {
+function exampleOf(schema: unknown, key?: string): unknown {
   if (!isObject(schema)) return '1';
   const { properties, required, minimum = 1, minItems } = schema;
   const given = schema.const ?? schema.default ?? member(schema.examples, '0') ?? member(schema.enum, '0');
@@ -84,9 +84,15 @@ function exampleOf(schema: unknown): unknown {
   if (given !== undefined) return given;
   if (type === 'object') {
     const names = Array.isArray(required) ? required.map(String) : [];
-    return Object.fromEntries(names.map((name) => [name, exampleOf(member(properties, name))]));
+    return Object.fromEntries(names.map((name) => [name, exampleOf(member(properties, name), name)]));
   }
   if (choice !== undefined) return exampleOf(choice);
   if (type === 'array') return minItems ? [exampleOf(schema.items)] : [];
-  return type === 'number' || type === 'integer' ? minimum : type === 'boolean' ? false : type === 'null' ? null : '1';
+  return type === 'number' || type === 'integer'
+    ? minimum
+    : type === 'boolean'
+      ? false
+      : type === 'null'
+        ? null
+        : textFor(key);
 }
