@@ -1,6 +1,6 @@
 // Calling tools. A tool may do anything, so one of the server's own is called only if the user has allowed it.
 import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
-import { META_LOG_LEVEL } from '../../protocol/revisions.ts';
+import { META_LOG_LEVEL, type Revision } from '../../protocol/revisions.ts';
 import { member } from '../difference.ts';
 import { answerTo, type Probe, type Prober } from '../prober.ts';
 import { MADE_UP, textFor, tracked } from './features.ts';
@@ -21,25 +21,29 @@ export const allowedTools: Probe = async (prober) => {
   for (const name of named)
     if (!tools.some((tool) => tool.name === name)) prober.notes.add(`no tool "${name}" is listed`);
 
-  const failed: JsonObject[] = [];
+  let failed: JsonObject[] = [];
   for (const tool of allowed) {
-    if (!(await prober.ready())) return;
     if (!(await call(prober, tool))) failed.push(tool);
     await callAsTask(prober, paramsFor(tool));
     const required = member(tool.inputSchema, 'required');
     if (member(required, '0') !== undefined) await prober.request('tools/call', { name: tool.name, arguments: {} });
   }
-  // These may have failed only because they could not ask the client anything.
-  if (failed.length === 0) return;
-  const asking = {
-    roots: {},
-    sampling: {},
-    ...(!prober.revision.lacks.includes('elicitation') && { elicitation: {} }),
-  };
-  await prober.open(asking);
-  for (const tool of failed) if (await prober.ready(asking)) await call(prober, tool);
-  await prober.close();
+  // These may have failed only because they could not ask the client what they wanted to.
+  for (const capabilities of askable(prober.revision)) {
+    if (failed.length === 0) return;
+    const again = (await prober.open(capabilities)) ? failed : [];
+    failed = [];
+    for (const tool of again) if (!(await call(prober, tool))) failed.push(tool);
+    await prober.close();
+  }
 };
+
+/** What a client may declare: the basics, and then everything. */
+function askable({ lacks }: Revision): JsonObject[] {
+  const basics = { roots: {}, sampling: {}, ...(!lacks.includes('elicitation') && { elicitation: {} }) };
+  const everything = { roots: {}, sampling: { tools: {}, context: {} }, elicitation: { form: {}, url: {} } };
+  return lacks.includes('elicitation.url') ? [basics] : [basics, everything];
+}
 
 /** Resolves to whether it succeeded. */
 async function call(prober: Prober, tool: JsonObject): Promise<boolean> {
