@@ -41,7 +41,7 @@ test('a recording with a BOM, CRLF, blank lines and a cut-off end is judged as t
 });
 
 test('a broken recording is refused with its line, and one with no messages does not pass', async () => {
-  await assert.rejects(checkTranscript([GOOD[0], '{', GOOD[1]]), /line 2: not JSON/);
+  await assert.rejects(checkTranscript([GOOD[0], '{oops', GOOD[1]]), /line 2: not JSON/);
   const { passed, failure } = await checkTranscript(GOOD[0]);
   assert.deepEqual([passed, failure], [false, 'there was no message to judge']);
 });
