@@ -210,6 +210,12 @@ test('a revision that the server does not agree to is not passed', async () => {
   assert.deepEqual([passed, failure], [false, `the server did not agree to ${OLD}`]);
 });
 
+test('a server that refuses every revision is quoted', async () => {
+  const hear = ({ id }, line) => !line.say({ jsonrpc: '2.0', id, error: { code: 1, message: 'No licence' } });
+  const { failure } = await check(memoryTarget({ hear }), { revision: undefined });
+  assert.match(failure, /did not agree to any known revision: .*No licence/);
+});
+
 test('an abort ends the check', async () => {
   const stop = new AbortController();
   const hear = (message) => message?.method === 'tools/list' && !stop.abort(new Error('enough'));

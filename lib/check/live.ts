@@ -21,6 +21,7 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
   const notes = new Set<string>();
   let failure: string | undefined;
   let hasSpoken = false;
+  let refusal = '';
 
   async function withProber(revision: Revision, work: (prober: Prober) => Promise<unknown>, into = verdicts) {
     const prober = new Prober(target, revision, into, options);
@@ -50,6 +51,9 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
       const isClaimed = await prober.open();
       hasSpoken ||= prober.hasSpoken;
       if (!hasSpoken) failure = whyMute(prober);
+      const { status = 0, error } = prober.clues;
+      if (error)
+        refusal ||= `: ${status >= 300 ? `HTTP status ${status}, ` : ''}${JSON.stringify(error).slice(0, 200)}`;
       if (!isClaimed) return;
       revisions.push(revision.name);
       for (const probe of PROBES) if (await prober.ready()) await probe(prober);
@@ -74,7 +78,8 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
       if (!isSettled(sent)) await prober.tentatively(() => Promise.resolve(false));
     });
   }
-  if (revisions.length === 0) failure ??= `the server did not agree to ${options.revision ?? 'any known revision'}`;
+  if (revisions.length === 0)
+    failure ??= `the server did not agree to ${options.revision ?? 'any known revision'}${refusal}`;
   return reportOf(verdicts, { revisions, notes: [...notes], failure }, options.strict);
 }
 

@@ -67,8 +67,8 @@ export class Prober {
   readonly notes = new Set<string>();
   /** How the connection ended, if it has. */
   gone?: string;
-  /** The first text from the server that was not JSON, and the last HTTP status: clues to what else it may be. */
-  readonly clues: { noise?: string; status?: number } = {};
+  /** The first text from the server that was not JSON, its last HTTP status and its last error: clues to a failure. */
+  readonly clues: { noise?: string; status?: number; error?: unknown } = {};
   /** Whether the server has answered anything. */
   hasSpoken = false;
   /** How many errors have come that name nothing that was sent. */
@@ -276,6 +276,7 @@ export class Prober {
       return;
     }
     if (result === undefined && error === undefined) return;
+    this.clues.error = error ?? this.clues.error;
     this.hasSpoken ||= 'id' in message || 'jsonrpc' in message;
     const sent = id === null ? exchange : this.#byId.get(JSON.stringify(id));
     if (!sent && id === null) this.anonymous++;
