@@ -1,5 +1,5 @@
 // JSON-RPC 2.0, and what MCP narrows in it: what a message is, its ids, and what must be answered.
-// JSON-RPC shows the errors for bad input in a table and in examples, with no MUST, so those rules are advice.
+// JSON-RPC demands an answer to bad input, and a code that names the error, but does not forbid serving such input.
 import { INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from '../../jsonrpc/errors.ts';
 import { type Asked, type Conversation, otherSide, type Seen } from '../conversation.ts';
 import { member } from '../difference.ts';
@@ -206,30 +206,39 @@ export const jsonrpcRules: Rule[] = [
     message: ({ request, result }) => (request?.event.madeUp === 'method' ? !result || 'got a result' : undefined),
   },
   {
-    ...advice,
+    ...must,
     id: 'jsonrpc/unknown-method-code',
-    role: 'both',
     says: 'The error for a method that does not exist is -32601.',
     spec: `${JSON_RPC}#error_object`,
-    message: (seen) =>
-      seen.request?.event.madeUp === 'method' && seen.error ? hasCode(seen, METHOD_NOT_FOUND) : undefined,
+    message: (seen, conversation) =>
+      seen.request?.event.madeUp === 'method' ? namesError(seen, conversation, METHOD_NOT_FOUND) : undefined,
   },
   {
-    ...advice,
+    ...must,
     id: 'jsonrpc/parse-error',
+    role: 'server',
     says: 'Text that is not JSON is answered with -32700.',
-    spec: `${JSON_RPC}#error_object`,
-    message: (seen) => (seen.request && seen.request.value === undefined ? hasCode(seen, PARSE_ERROR) : undefined),
+    spec: `${JSON_RPC}#response_object`,
+    message: (seen, conversation) =>
+      seen.request && seen.request.value === undefined ? namesError(seen, conversation, PARSE_ERROR) : undefined,
     silence: (asked, conversation) => (asked.value === undefined ? unrefused(asked, conversation) : undefined),
   },
   {
-    ...advice,
+    ...must,
     id: 'jsonrpc/invalid-request',
-    says: 'JSON that is no valid request is answered with -32600, or with -32602 if its params are at fault.',
+    role: 'server',
+    says: 'JSON that is no valid request gets a response, unless it is meant as a notification or a response.',
+    spec: `${JSON_RPC}#response_object`,
+    message: ({ request }) => (request && isInvalidRequest(request)) || undefined,
+    silence: (asked, conversation) => (isInvalidRequest(asked) ? unrefused(asked, conversation) : undefined),
+  },
+  {
+    ...advice,
+    id: 'jsonrpc/invalid-request-code',
+    says: 'JSON that is no valid request is refused with -32600, or with -32602 if its params are at fault.',
     spec: `${JSON_RPC}#error_object`,
     message: (seen) =>
       seen.request && isInvalidRequest(seen.request) ? hasCode(seen, INVALID_REQUEST, INVALID_PARAMS) : undefined,
-    silence: (asked, conversation) => (isInvalidRequest(asked) ? unrefused(asked, conversation) : undefined),
   },
 ];
 
@@ -273,6 +282,12 @@ function isAlone({ batch, value, request, kind }: Seen): Outcome {
   if (kind === 'invalid' || (batch && (batch[0] !== value || request?.batch))) return;
   return !batch || 'this revision has no batches';
 }
+
+/** A refusal by HTTP may have a cause of its own, such as a lost session, and then its code is another. */
+const namesError = (seen: Seen, conversation: Conversation, code: number): Outcome =>
+  seen.error && (seen.error.code === code || !isTurnedAway(seen.event.http?.id, conversation))
+    ? hasCode(seen, code)
+    : undefined;
 
 const unrefused = ({ event }: Asked, conversation: Conversation): Outcome =>
   isTurnedAway(event.http?.id, conversation) ? undefined : 'no answer';
