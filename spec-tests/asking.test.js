@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { connect, textTransport } from 'baremcp/client';
 import { interactive, prompt, resource, serveText, tool } from 'baremcp/server';
+import { withJudge } from './support/judged.js';
 import { KEY, REVISIONS, STATELESS, serverOf, turn } from './support/raw-client.js';
 
 const WITH_FORMS = REVISIONS.slice(2);
@@ -21,15 +22,18 @@ async function pair(revision, handler, callbacks, { rewrite = (line) => line, ..
   const transport = textTransport((line) => queueMicrotask(() => connection.receive(rewrite(line))));
   const connection = serveText(server, (line) => queueMicrotask(() => transport.receive(line)));
   const noting = (callback) => callback && ((request, rest) => (asked.push(request), callback(request, rest)));
-  const client = await connect(transport, {
-    name: 'c',
-    version: '1',
-    revision,
-    ...callbacks,
-    elicit: noting(callbacks?.elicit),
-    sample: noting(callbacks?.sample),
-    onWire: (_, line) => wire.push(JSON.parse(line)),
-  });
+  const client = await connect(
+    transport,
+    withJudge({
+      name: 'c',
+      version: '1',
+      revision,
+      ...callbacks,
+      elicit: noting(callbacks?.elicit),
+      sample: noting(callbacks?.sample),
+      onWire: (_, line) => wire.push(JSON.parse(line)),
+    }),
+  );
   const run = async (args = {}, options) => {
     const { content, isError } = await client.callTool('t', args, options);
     if (isError) throw new Error(content[0].text);

@@ -7,6 +7,7 @@ import { test } from 'node:test';
 import { connect } from 'baremcp/client';
 import { memoryTransport, serveStreams, streamTransport } from 'baremcp/node';
 import { createServer, tool } from 'baremcp/server';
+import { withJudge } from './support/judged.js';
 import { discovered, ME, MODERN, turn } from './support/scripted-server.js';
 
 const cancels = [];
@@ -100,7 +101,7 @@ test('a server that does not read gets no more than maxQueuedBytes, and cannot h
 });
 
 test('in memory, an abort and a close each reach the handler', async () => {
-  const client = await connect(memoryTransport(server), ME);
+  const client = await connect(memoryTransport(server), withJudge(ME));
   const controller = new AbortController();
   const aborted = assert.rejects(client.callTool('hang', {}, { signal: controller.signal }), { name: 'AbortError' });
   const closed = assert.rejects(client.callTool('hang'), { name: 'ClosedError' });

@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import { connect } from 'baremcp/client';
 import { memoryTransport } from 'baremcp/node';
 import { createServer, tool } from 'baremcp/server';
+import { withJudge } from './support/judged.js';
 import { discovered, HANDSHAKES, initialized, ME, MODERN, refusal, scripted, turn } from './support/scripted-server.js';
 
 const FALLBACK = ['server/discover', 'initialize', 'notifications/initialized'];
@@ -15,7 +16,7 @@ for (const revision of [undefined, MODERN, ...HANDSHAKES]) {
     ]);
     const methods = [];
     const onWire = (from, text) => from === 'client' && methods.push(JSON.parse(text).method);
-    const client = await connect(memoryTransport(server), { ...ME, revision, onWire });
+    const client = await connect(memoryTransport(server), withJudge({ ...ME, revision, onWire }));
     assert.deepEqual(
       [client.revision, client.serverInfo.name, client.instructions],
       [revision ?? MODERN, 's', 'Be brief.'],

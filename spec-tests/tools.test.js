@@ -1,7 +1,7 @@
 // Tools on each revision: arguments, content, structured output and failures.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { RpcError, tool } from 'baremcp/server';
+import { RpcError, resource, tool } from 'baremcp/server';
 import { echo, open, REVISIONS, STATELESS } from './support/raw-client.js';
 
 const text = (value) => ({ type: 'text', text: value });
@@ -42,7 +42,8 @@ for (const revision of REVISIONS) {
       { type: 'audio', data: 'AA==', mimeType: 'audio/wav' },
       { type: 'resource_link', uri: 'a:b', name: 'b' },
     ];
-    const { content } = (await run(() => blocks)).result;
+    const features = [tool('t', {}, () => blocks), resource('a:b', { name: 'b' }, () => 'c')];
+    const { content } = (await open(revision, features).call('t')).result;
     assert.deepEqual(content.slice(0, 3), blocks.slice(0, 3));
     assert.equal(content[3].type, since('2025-03-26', 'audio') ?? 'text');
     assert.deepEqual(content[4], since('2025-06-18', blocks[4]) ?? text('a:b'));

@@ -18,13 +18,13 @@ for (const [name, serve] of Object.entries(adapters)) {
     const made = sample();
     const { send, close } = await serve(made.server, options);
     t.after(close);
-    return { ...made, send, ...rawClient(send) };
+    return { ...made, send, ...rawClient(send, { isJudged: false }) };
   };
 
   test(`${name}: the heap is flat from 20,000 abandoned sessions to 100,000`, async (t) => {
     const { send, server } = await start(t);
     // Nothing is dropped here, and for each `Request` with a signal Node itself keeps weak references in tables.
-    const { session } = rawClient((path, init) => send(path, { ...init, signal: undefined }));
+    const { session } = rawClient((path, init) => send(path, { ...init, signal: undefined }), { isJudged: false });
     const empty = await heap();
     // By now maxSessions has been reached, and the tables have grown to fit.
     await repeat(20_000, session);

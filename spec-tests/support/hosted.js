@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { startHost } from 'baremcp/host';
 import { memoryTransport } from 'baremcp/node';
 import { tool } from 'baremcp/server';
+import { judged } from './judged.js';
 import { serverOf } from './raw-client.js';
 import { fakeClock, ME, turn } from './scripted-server.js';
 
@@ -25,15 +26,24 @@ export function entry(features, more) {
       one.starts++;
       if (one.isDown) throw new Error('it is down');
       const inner = memoryTransport(one.server);
+      const see = judged(['client', 'server']);
       let own;
       return {
         timers: globalThis,
         open(receiver) {
           one.open.add((own = receiver));
-          return inner.open(receiver);
+          return inner.open(
+            Object.assign(Object.create(receiver), {
+              receive(text, ...rest) {
+                see('server', text);
+                return receiver.receive(text, ...rest);
+              },
+            }),
+          );
         },
         send(message) {
           one.sent.push(message);
+          see('client', message.text);
           if (!one.deafTo.includes(message.method)) return inner.send(message);
         },
         close() {

@@ -2,6 +2,7 @@
 import { PassThrough } from 'node:stream';
 import { serveStreams } from 'baremcp/node';
 import { createServer, serveText, tool } from 'baremcp/server';
+import { judged } from './judged.js';
 
 export const HANDSHAKES = ['2024-11-05', '2025-03-26', '2025-06-18', '2025-11-25'];
 export const STATELESS = '2026-07-28';
@@ -35,7 +36,19 @@ export function holding() {
 export function open(revision, features = [], { timers, ...options } = {}) {
   const server = serverOf(features, options);
   const inbox = [];
-  const connection = serveText(server, (text) => inbox.push(JSON.parse(text)), { timers });
+  const see = judged(['server'], revision === STATELESS ? revision : undefined);
+  const write = (text) => {
+    see('server', text);
+    inbox.push(JSON.parse(text));
+  };
+  const served = serveText(server, write, { timers });
+  const connection = {
+    receive(text) {
+      if (text) see('client', text);
+      served.receive(text);
+    },
+    close: () => served.close(),
+  };
   if (HANDSHAKES.includes(revision)) {
     connection.receive(request('hello', 'initialize', hello(revision)));
     connection.receive(request(undefined, 'notifications/initialized'));
@@ -58,12 +71,29 @@ export function open(revision, features = [], { timers, ...options } = {}) {
 /** Serves over streams. `finish` ends the input, and resolves to every message written. */
 export function overStreams(server, options) {
   const [input, output] = [new PassThrough(), new PassThrough()];
+  const see = judged(['server']);
+  tapLines(input, (line) => see('client', line));
+  tapLines(output, (line) => see('server', line));
   const serving = serveStreams(server, input, output, options);
   const finish = async () => {
     input.end();
     return linesOf(output);
   };
   return { input, output, serving, finish };
+}
+
+/** Sees what is written to a stream without reading it, which would lift its back-pressure. */
+function tapLines(stream, onLine) {
+  const write = stream.write.bind(stream);
+  const decoder = new TextDecoder();
+  let partial = '';
+  stream.write = (chunk, ...rest) => {
+    const pieces = decoder.decode(Buffer.from(chunk), { stream: true }).split('\n');
+    pieces[0] = partial + pieces[0];
+    partial = pieces.pop();
+    for (const line of pieces) onLine(line);
+    return write(chunk, ...rest);
+  };
 }
 
 export async function linesOf(stream) {

@@ -5,6 +5,7 @@ import { describe } from 'node:test';
 import { fetchHandler } from 'baremcp/http';
 import { serveHttp } from 'baremcp/node/http';
 import { createServer, interactive, resource, tool } from 'baremcp/server';
+import { judged, judgedResponse } from './judged.js';
 
 export const MODERN = '2026-07-28';
 export const HELLO = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'raw', version: '1' } };
@@ -103,12 +104,27 @@ export function sample(options) {
   return { server, calls, errors };
 }
 
-export function rawClient(send) {
+/** Judging keeps what was said, so a test that measures memory turns it off. */
+export function rawClient(send, { isJudged = true } = {}) {
+  /** Each session is one conversation, and so is each request outside a session. */
+  const conversations = new Map();
+  let exchanges = 0;
+
   async function http(method, given, message, { path = '/mcp', controller = new AbortController() } = {}) {
     const all = { accept: 'application/json, text/event-stream', 'content-type': 'application/json', ...given };
     const headers = Object.fromEntries(Object.entries(all).filter(([, value]) => value !== undefined));
     const body = typeof message === 'object' ? JSON.stringify(message) : message;
-    return reading(await send(path, { method, headers, body, signal: controller.signal }), controller);
+    const id = ++exchanges;
+    const see = conversations.get(headers['mcp-session-id']) ?? (isJudged ? judged(['server']) : () => {});
+    see('client', body, { http: { id, method, headers } });
+    controller.signal.addEventListener('abort', () => see('client', undefined, { http: { id, closed: true } }));
+    const got = await send(path, { method, headers, body, signal: controller.signal });
+    const [status, { 'mcp-session-id': session, 'content-type': type }] = got;
+    if (session && isJudged) conversations.set(session, see);
+    const response = reading(got, controller, judgedResponse(see, id, status, got[1]));
+    // A plain body is judged even if the test looks only at the status.
+    if (!type?.startsWith('text/event-stream')) await response.text();
+    return response;
   }
   const post = (message, headers, options) => http('POST', headers, message, options);
 
@@ -133,7 +149,7 @@ export function rawClient(send) {
 }
 
 /** Reads a response only as far as a test asks. */
-function reading([status, headers, body], controller) {
+function reading([status, headers, body], controller, report) {
   const decoder = new TextDecoder();
   const chunks = (async function* () {
     yield* body;
@@ -141,7 +157,10 @@ function reading([status, headers, body], controller) {
   let buffer = '';
   const more = async () => {
     const { value } = await chunks.next();
-    if (value) buffer += decoder.decode(value, { stream: true });
+    const text = decoder.decode(value, { stream: true });
+    buffer += text;
+    if (value) report.chunk(text);
+    else report.end();
     return value;
   };
   const response = {

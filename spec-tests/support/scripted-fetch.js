@@ -1,6 +1,7 @@
 // A server behind a `fetch` that a test scripts. What the script leaves unanswered gets a plain, correct answer.
 import { connect } from 'baremcp/client';
 import { httpTransport } from 'baremcp/http';
+import { judged, judgedResponse } from './judged.js';
 
 export const ORIGIN = 'http://127.0.0.1:1';
 export const EVENTS = { 'content-type': 'text/event-stream' };
@@ -48,11 +49,41 @@ export function scripted(era, script = () => {}) {
   };
   server.connect = async (t, options, { url = `${ORIGIN}/mcp`, transport = httpTransport, ...rest } = {}) => {
     const own = { name: 'test', version: '1', onError: (error) => server.errors.push(error), ...options };
-    const client = await connect(transport(url, { fetch: server.fetch, ...rest }), own);
+    const client = await connect(transport(url, { fetch: judgedFetch(server.fetch), ...rest }), own);
     t.after(() => client.close());
     return client;
   };
   return server;
+}
+
+/** Judges one client by what it sends, and by each response as far as it reads it. */
+function judgedFetch(fetch) {
+  const see = judged(['client']);
+  let exchanges = 0;
+  return async (url, init) => {
+    const id = ++exchanges;
+    const headers = Object.fromEntries(new Headers(init.headers));
+    see('client', init.body ?? undefined, { http: { id, method: init.method, headers } });
+    init.signal?.addEventListener('abort', () => see('client', undefined, { http: { id, closed: true } }));
+    const response = await fetch(url, init);
+    const report = judgedResponse(see, id, response.status, Object.fromEntries(response.headers));
+    if (!response.body) {
+      report.end();
+      return response;
+    }
+    const [reader, decoder] = [response.body.getReader(), new TextDecoder()];
+    const pull = async (controller) => {
+      const { done, value } = await reader.read();
+      if (done) report.end();
+      else report.chunk(decoder.decode(value, { stream: true }));
+      return done ? controller.close() : controller.enqueue(value);
+    };
+    const cancel = (reason) => {
+      report.end();
+      return reader.cancel(reason);
+    };
+    return new Response(new ReadableStream({ pull, cancel }, { highWaterMark: 0 }), response);
+  };
 }
 
 const answer = ({ id, what, params }) =>

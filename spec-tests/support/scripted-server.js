@@ -1,5 +1,6 @@
 // A server that says just what a test tells it to, on a clock that moves only when told.
 import { connect, textTransport } from 'baremcp/client';
+import { judged } from './judged.js';
 
 export const ME = { name: 'test', version: '1.0.0' };
 export const MODERN = '2026-07-28';
@@ -37,8 +38,10 @@ export function scripted(answers) {
   const clock = fakeClock();
   const sent = [];
   const errors = [];
+  const see = judged(['client']);
   const say = (members) => transport.receive(JSON.stringify({ jsonrpc: '2.0', ...members }));
   const write = (text) => {
+    see('client', text);
     const message = JSON.parse(text);
     sent.push(message);
     const given = answers[message.method];
@@ -46,6 +49,11 @@ export function scripted(answers) {
     if (answer) queueMicrotask(() => say({ id: message.id, ...answer }));
   };
   const transport = textTransport(write, { timers: clock });
+  const receive = transport.receive.bind(transport);
+  transport.receive = (text) => {
+    see('server', text);
+    receive(text);
+  };
   return {
     clock,
     sent,

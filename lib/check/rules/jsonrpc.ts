@@ -161,8 +161,10 @@ export const jsonrpcRules: Rule[] = [
     revisions: ['2025-03-26'],
     says: 'A batch is accepted, and each request in it gets a response.',
     spec: 'basic#batching',
-    message({ request, id }) {
+    message({ request, id, event }) {
       if (!request?.batch || request.kind !== 'request' || request.method === 'initialize') return;
+      // These turn away the caller, its session or its load, whatever the body holds.
+      if ([401, 403, 404, 413, 429, 503].includes(event.http?.status ?? 0)) return;
       return (id ?? null) !== null || (request.event.wrong ? undefined : 'the batch was refused as a whole');
     },
     silence: (asked, conversation) =>

@@ -82,6 +82,10 @@ export const lifecycleRules: Rule[] = [
       const { request, result } = conversation.handshake;
       if (!request || !isWork(seen)) return;
       if (result) return true;
+      // A request in an earlier session owes nothing to this handshake.
+      const session = seen.event.http?.headers?.['mcp-session-id'];
+      const opening = request.event.http && conversation.exchanges.get(request.event.http.id);
+      if (session && session !== opening?.response?.http?.headers?.['mcp-session-id']) return;
       const isOpen =
         conversation.find('client', request.id) === request && !isTurnedAway(request.event.http?.id, conversation);
       return isOpen ? `${seen.method} came before the answer to initialize` : undefined;
