@@ -59,6 +59,7 @@ const FAULTS = [
   ['session-ended', OLD, ({ method }, response) => method === 'DELETE' && response.end()],
   ['mirrors-checked', NEW, reheader('mcp-method', (method) => method?.toLowerCase())],
   ['mirrors-decoded', NEW, reheader('mcp-name', (name) => name?.replace('=?', ''))],
+  ['responds', OLD, ({ headers, socket }) => headers.origin && socket.destroy()],
   ['error-status', NEW, restatus(404, 200)],
   ['challenge', OLD, ({ headers }, response) => headers.origin && response.writeHead(401).end()],
 ];
@@ -115,6 +116,19 @@ test('marked arguments are mirrored, through the fetch that is given', async (t)
   const result = await prober.request('tools/call', { name: 'sync', arguments: { region: 'Zürich' } });
   assert.equal(result.content[0].text, 'synced');
   assert.equal(spy.mock.calls[2].arguments[1].headers['mcp-param-region'], '=?base64?WsO8cmljaA==?=');
+});
+
+test('a server that does not check Mcp-Param headers is caught, if its tool may be called', async (t) => {
+  for (const [tamper, broken] of [
+    [undefined, 0],
+    [reheader('mcp-param-region', () => '1'), 2],
+  ]) {
+    const { rules } = await checkServer(
+      httpTarget(await serve(t, tamper && ((request) => request.headers['mcp-name'] === 'sync' && tamper(request)))),
+      { ...options, revision: NEW, callTools: true },
+    );
+    assert.equal(rules.find(({ rule }) => rule.id === 'http/mirrors-checked').broken, broken);
+  }
 });
 
 test('as a client, it listens after a handshake and resumes a stream that was closed early', async (t) => {

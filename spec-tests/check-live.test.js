@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
 import { checkServer } from 'baremcp/check';
 import { memoryTarget, skippingClock } from './support/check-target.js';
+import { FAULTS } from './support/faults.js';
 
 const [NEW, OLD, MARCH] = ['2026-07-28', '2025-11-25', '2025-03-26'];
 const check = (target, options) => checkServer(target, { timers: skippingClock(), revision: OLD, ...options });
@@ -32,102 +33,7 @@ test('only the tools that are allowed are called', async () => {
 });
 
 describe('a server with one fault is caught by the rule for it', () => {
-  const on = (method, change) => ({
-    tell: (message, request, line) =>
-      request.method === method && message.result && change(message.result, message, line, request),
-  });
-  const refusing = (method, change) => ({
-    tell: (message, request) => request.method === method && message.error && change(message),
-  });
-  const succeed = (result) => (message) => Object.assign(message, { error: undefined, result });
-  const recode = (code) => (message) => (message.error.code = code);
-  const deaf = (test) => ({ hear: (message, _, text) => test(message, text) });
-  const notify = (method, params) => ({ jsonrpc: '2.0', method, params });
-  const firstOf = (list, change) => (result) => result[list][0] && change(result[list][0]);
-  for (const [id, fault, revision = OLD, callTools] of [
-    ['jsonrpc/envelope', on('ping', (_, message) => delete message.jsonrpc)],
-    ['jsonrpc/response-id', on('ping', (_, message, line) => line.say(message))],
-    ['jsonrpc/response-id', on('ping', (_, message) => message.id === -1 && (message.id = '-1'))],
-    ['jsonrpc/answered', deaf((message) => message?.id === 0)],
-    ['jsonrpc/answered', deaf((message) => message?.method === 'prompts/get')],
-    ['jsonrpc/answered', { hear: (message, line) => message?.method === 'constructor' && line.exit(1) }],
-    ['jsonrpc/batch-answered', deaf((message) => message?.length > 0), MARCH],
-    ['jsonrpc/batch-answered', { tell: (message) => Array.isArray(message) && message.pop() }, MARCH],
-    ['jsonrpc/empty-batch', deaf((_, text) => text === '[]'), MARCH],
-    ['jsonrpc/unknown-method', refusing('__proto__', succeed({}))],
-    ['jsonrpc/unknown-method-code', refusing('constructor', recode(-32603))],
-    [
-      'jsonrpc/notification-unanswered',
-      {
-        hear: (message, line) =>
-          message?.method === 'notifications/baremcp-made-up' &&
-          line.say({ jsonrpc: '2.0', id: null, error: { code: -32601, message: 'No' } }),
-      },
-    ],
-    ['jsonrpc/parse-error', deaf((message) => message === undefined)],
-    ['stdio/only-messages', on('initialize', (_, __, line) => line.say('Server started'))],
-    ['stdio/stays-up', { hear: (message, line) => message === undefined && line.exit(0) }],
-    ['stdio/exits', { lingers: true }, NEW],
-    ['ping/empty-result', on('ping', (result) => (result.pong = true))],
-    [
-      'lifecycle/unsupported-version',
-      refusing('server/discover', (message) => message.error.code === -32022 && recode(-32600)(message)),
-      NEW,
-    ],
-    [
-      'lifecycle/missing-meta-refused',
-      refusing('server/discover', (message) => message.error.code === -32602 && recode(-32603)(message)),
-      NEW,
-    ],
-    ['capabilities/declared', on('initialize', (result) => delete result.capabilities.prompts)],
-    [
-      'questions/declared',
-      on('prompts/get', (_, __, line) => line.say({ jsonrpc: '2.0', id: 'r', method: 'roots/list' })),
-    ],
-    [
-      'progress/token-active',
-      on('resources/read', (_, __, line) =>
-        line.say(notify('notifications/progress', { progressToken: 'other', progress: 1 })),
-      ),
-    ],
-    ['pagination/invalid-cursor', refusing('tools/list', succeed({ tools: [] }))],
-    ['pagination/advances', on('tools/list', (result, _, __, { params }) => (result.nextCursor ??= params.cursor))],
-    ['caching/hints', on('tools/list', (result) => delete result.ttlMs), NEW],
-    [
-      'tools/name',
-      on(
-        'tools/list',
-        firstOf('tools', (tool) => (tool.name += ' note')),
-      ),
-    ],
-    ['tools/unique-names', on('tools/list', ({ tools }) => tools.push(...tools))],
-    [
-      'tools/valid-schema',
-      on(
-        'tools/list',
-        firstOf('tools', (tool) => (tool.inputSchema.properties = { a: { type: 'text' } })),
-      ),
-    ],
-    ['tools/unknown-tool', refusing('tools/call', succeed({ content: [], isError: true }))],
-    [
-      'tools/output-conforms',
-      on(
-        'tools/list',
-        firstOf('tools', (tool) => (tool.outputSchema = { type: 'object' })),
-      ),
-      OLD,
-      true,
-    ],
-    ['tools/validates-input', on('tools/call', (result) => delete result.isError), OLD, true],
-    ['resources/not-found', refusing('resources/read', recode(-32603)), NEW],
-    ['resources/base64', on('resources/read', (result) => (result.contents = [{ uri: 'notes://all', blob: '?!' }]))],
-    ['prompts/unknown-name', refusing('prompts/get', recode(-32603))],
-    [
-      'subscriptions/marked',
-      { tell: ({ method, params }) => method?.endsWith('acknowledged') && delete params._meta },
-      NEW,
-    ],
-  ]) {
+  for (const { id, fault, revision, callTools } of FAULTS) {
     test(id, async () => {
       const report = await check(memoryTarget(fault), { revision, callTools, strict: true });
       assert.ok(brokenIn(report).includes(id), `found only [${brokenIn(report).join()}]`);
@@ -220,4 +126,28 @@ test('an abort ends the check', async () => {
   const stop = new AbortController();
   const hear = (message) => message?.method === 'tools/list' && !stop.abort(new Error('enough'));
   await assert.rejects(check(memoryTarget({ hear }), { signal: stop.signal }), /enough/);
+});
+
+test('a server that hangs costs one long wait, and then the check stops', async () => {
+  const timers = skippingClock();
+  const hear = (message) => message?.method?.endsWith?.('/list');
+  const report = await check(memoryTarget({ hear }), { revision: undefined, timers });
+  assert.deepEqual([brokenIn(report), report.passed, timers.now < 60_000], [['jsonrpc/answered'], false, true]);
+  assert.match(report.failure, /maxSilences, 6/);
+});
+
+test('JSON that is spread over lines is named at once', async () => {
+  const timers = skippingClock();
+  const tell = (message, _, line) =>
+    JSON.stringify(message, null, 2)
+      .split('\n')
+      .map((piece) => line.say(piece)) && 'swallow';
+  const report = await check(memoryTarget({ tell }), { revision: undefined, timers });
+  assert.deepEqual([brokenIn(report).includes('stdio/one-line'), report.passed, timers.now], [true, false, 0]);
+});
+
+test('a server that stays down does not pass', async () => {
+  const target = memoryTarget({ hear: (message, line) => (message === undefined || target.dials > 1) && line.exit(0) });
+  const { passed, failure } = await check(target);
+  assert.deepEqual([passed, failure], [false, `the server did not come back on ${OLD}, so the check is incomplete`]);
 });

@@ -1,6 +1,7 @@
 // Checking a live server: finding the revisions that it claims, and running every probe on each.
 import { NEWEST, NEWEST_HANDSHAKE, REVISIONS, type Revision, type RevisionName } from '../protocol/revisions.ts';
 import { noVerdicts } from './judge.ts';
+import { Patience } from './patience.ts';
 import { isSettled, type ProbeOptions, Prober } from './prober.ts';
 import { PROBES } from './probes/index.ts';
 import { type Report, reportOf } from './report.ts';
@@ -22,11 +23,16 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
   let failure: string | undefined;
   let hasSpoken = false;
   let refusal = '';
+  const patience = new Patience();
 
   async function withProber(revision: Revision, work: (prober: Prober) => Promise<unknown>, into = verdicts) {
-    const prober = new Prober(target, revision, into, options);
+    const prober = new Prober(target, revision, into, options, patience);
+    if (prober.isSpent) return;
     await work(prober).finally(() => prober.close());
     for (const note of prober.notes) notes.add(note);
+    if (prober.isLost) failure ??= `the server did not come back on ${revision.name}, so the check is incomplete`;
+    if (prober.isSpent)
+      failure ??= `the check stopped after maxSilences, ${patience.silences}, messages went unanswered`;
   }
 
   let candidates = REVISIONS.filter(({ name }) => name === (options.revision ?? name));
@@ -36,14 +42,21 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
     const discover = prober.send(prober.message('server/discover'));
     const initialize = prober.send(prober.initialize(NEWEST_HANDSHAKE.name));
     const isOver = () => isSettled(discover) && isSettled(initialize);
-    await prober.until(() => isOver() || !!(discover.answer ?? initialize.answer), prober.timeoutMs);
+    await prober.until(
+      () => isOver() || !!(discover.answer ?? initialize.answer ?? (prober.clues.isSpread || undefined)),
+      prober.timeoutMs,
+    );
     hasSpoken = prober.hasSpoken;
     if (hasSpoken) await prober.until(isOver, prober.quietMs);
     if (!hasSpoken && !prober.gone && !isOver()) [candidates, failure] = [[], whyMute(prober)];
     else if (!discover.result) candidates = candidates.filter(({ handshake }) => handshake);
     else if (!initialize.answer) candidates = candidates.filter(({ handshake }) => !handshake);
   };
-  if (!options.revision) await withProber(NEWEST, scout, noVerdicts());
+  const scouted = noVerdicts();
+  if (!options.revision) await withProber(NEWEST, scout, scouted);
+  // Framing is the same in every era, and may be why nothing was understood.
+  for (const [id, verdict] of failure ? scouted : [])
+    if (/^stdio\/(one-line|only-messages)$/.test(id)) verdicts.set(id, verdict);
 
   for (const revision of candidates) {
     if (failure) break;
@@ -62,7 +75,8 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
   if (!options.revision && revisions.some((name) => name !== NEWEST.name)) {
     await withProber(NEWEST_HANDSHAKE, async (prober) => {
       await prober.dial();
-      await prober.ask(prober.initialize('1999-01-01'));
+      const sent = prober.send(prober.initialize('1999-01-01'));
+      await prober.expect(() => isSettled(sent), patience.limit(options.timeoutMs, true));
     });
   }
   if (!options.revision && revisions.includes(NEWEST.name)) {
@@ -83,7 +97,8 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
   return reportOf(verdicts, { revisions, notes: [...notes], failure }, options.strict);
 }
 
-function whyMute({ gone, clues: { noise, status }, timeoutMs }: Prober): string {
+function whyMute({ gone, clues: { noise, status, isSpread }, timeoutMs }: Prober): string {
+  if (isSpread) return 'the server never spoke MCP: it spreads its messages over several lines';
   const what = gone ?? (status ? `answered with HTTP status ${status}` : `answered nothing in ${timeoutMs} ms`);
   return `the server never spoke MCP: it ${what}${noise ? `; it wrote: ${noise.slice(0, 200)}` : ''}`;
 }

@@ -13,6 +13,7 @@ import {
 import { member } from './difference.ts';
 import { membersOf, parse } from './exchanges.ts';
 import { Judge, type Verdicts } from './judge.ts';
+import { Patience } from './patience.ts';
 import type { TranscriptEvent } from './transcript.ts';
 import type { Sending, Target, Wire, WireEvent } from './wire.ts';
 
@@ -20,8 +21,10 @@ import type { Sending, Target, Wire, WireEvent } from './wire.ts';
 export interface ProbeOptions {
   /** `globalThis` will do. */
   timers: Timers;
-  /** How long to wait for the answer to a legal request. Default: 60,000. */
+  /** How long to wait for the answer to a legal request. Default: 60,000 for a start or a tool, else 30,000. */
   timeoutMs?: number;
+  /** How many legal requests may go unanswered before the check stops. Default: 6. */
+  maxSilences?: number;
   /** The least wait for what may never come, once a later request has its answer. Default: 1,000. */
   quietMs?: number;
   /** Which of the server's tools may be called: all, or those named. Default: none. */
@@ -68,12 +71,15 @@ export class Prober {
   /** How the connection ended, if it has. */
   gone?: string;
   /** The first text from the server that was not JSON, its last HTTP status and its last error: clues to a failure. */
-  readonly clues: { noise?: string; status?: number; error?: unknown } = {};
+  readonly clues: { noise?: string; status?: number; error?: unknown; isSpread?: boolean } = {};
   /** Whether the server has answered anything. */
   hasSpoken = false;
   /** How many errors have come that name nothing that was sent. */
   anonymous = 0;
+  /** Whether the server ended, and then could not be greeted again. */
+  isLost = false;
   readonly #verdicts: Verdicts;
+  readonly #patience: Patience;
   readonly #waiters = new Set<() => void>();
   readonly #byId = new Map<string, Sent>();
   readonly #byExchange = new Map<number, Sent>();
@@ -85,14 +91,25 @@ export class Prober {
   #slowestMs = 0;
   #declared: JsonObject = {};
   #isStuck = false;
-  #isLost = false;
 
-  constructor(target: Target, revision: Revision, verdicts: Verdicts, options: ProbeOptions) {
+  constructor(
+    target: Target,
+    revision: Revision,
+    verdicts: Verdicts,
+    options: ProbeOptions,
+    patience = new Patience(),
+  ) {
+    this.#patience = patience;
     [this.target, this.revision, this.#verdicts, this.options] = [target, revision, verdicts, options];
   }
 
   get timeoutMs(): number {
     return this.options.timeoutMs ?? 60_000;
+  }
+
+  /** Whether so much has gone unanswered that nothing more is tried. */
+  get isSpent(): boolean {
+    return this.#patience.silences >= (this.options.maxSilences ?? 6);
   }
 
   /** How long silence must last to count. It grows with the slowest answer, so a slow server is given longer. */
@@ -126,8 +143,7 @@ export class Prober {
     const { name, handshake } = this.revision;
     this.#declared = capabilities;
     const greeting = this.send(handshake ? this.initialize(name, capabilities) : this.message('server/discover'));
-    // Not timed, since it includes the start of the process.
-    await this.awaitAll([greeting], this.timeoutMs);
+    await this.expect(() => isSettled(greeting), this.#patience.limit(this.options.timeoutMs, true));
     this.greeting = greeting.result ?? {};
     const { protocolVersion, supportedVersions } = this.greeting;
     if (!handshake) return Array.isArray(supportedVersions) && supportedVersions.includes(name);
@@ -137,10 +153,9 @@ export class Prober {
 
   /** Opens a new connection if this one has ended or has left a request unanswered. Resolves to whether there is one. */
   async ready(capabilities?: JsonObject): Promise<boolean> {
-    if (!this.#isLost && (this.gone || this.#isStuck)) this.#isLost = !(await this.open(capabilities));
-    if (this.#isLost)
-      this.notes.add(`the server did not come back on ${this.revision.name}, so some probes were left out`);
-    return !this.#isLost;
+    if (this.isSpent) return false;
+    if (!this.isLost && (this.gone || this.#isStuck)) this.isLost = !(await this.open(capabilities));
+    return !this.isLost;
   }
 
   async close(): Promise<void> {
@@ -187,8 +202,10 @@ export class Prober {
   async ask(what: unknown, sending?: Sending): Promise<Sent> {
     const started = Date.now();
     if (this.#isStuck) return { owed: 1 };
+    const isWork = member(what, 'method') === 'tools/call' && !sending?.madeUp;
     const sent = this.send(what, sending);
-    if (await this.awaitAll([sent], this.timeoutMs)) this.#slowestMs = Math.max(this.#slowestMs, Date.now() - started);
+    if (await this.expect(() => isSettled(sent), isWork ? this.timeoutMs : undefined))
+      this.#slowestMs = Math.max(this.#slowestMs, Date.now() - started);
     else this.#isStuck = true;
     return sent;
   }
@@ -202,13 +219,18 @@ export class Prober {
   /** Over HTTP it waits for the response, or what is sent next could overtake it. */
   async notify(method: string, params?: JsonObject, sending?: Sending): Promise<void> {
     const sent = this.send({ jsonrpc: '2.0', method, params }, sending);
-    if (sent.exchange !== undefined) await this.until(() => !!sent.response, this.timeoutMs);
+    if (sent.exchange !== undefined) await this.expect(() => !!(sent.response ?? sent.closed));
   }
 
-  /** Waits for answers, and tells the judge if they do not come. */
-  async awaitAll(all: readonly Sent[], ms: number): Promise<boolean> {
-    const came = await this.until(() => all.every(isSettled), ms);
-    if (!came) this.giveUp(ms);
+  /** Waits for what must come, and tells the judge if it does not. */
+  async expect(condition: () => boolean, ms = this.#patience.limit(this.options.timeoutMs, false)): Promise<boolean> {
+    const [patience, started] = [this.#patience, Date.now()];
+    const came = await this.until(condition, this.isSpent ? 0 : ms);
+    if (came) patience.slowestMs = Math.max(patience.slowestMs, Date.now() - started);
+    else if (!this.gone && !this.isSpent) {
+      this.giveUp(ms);
+      patience.silences++;
+    }
     return came;
   }
 
@@ -256,6 +278,7 @@ export class Prober {
       const value = raw === undefined ? message : parse(raw);
       const exchange = http && this.#byExchange.get(http.id);
       if (value === undefined) this.clues.noise ??= raw;
+      this.clues.isSpread ||= value === undefined && /^\s*"jsonrpc"\s*:/.test(raw ?? '');
       this.clues.status = http?.status ?? this.clues.status;
       if (exchange && http.status !== undefined) exchange.response = event;
       if (exchange && http.closed) exchange.closed = true;
@@ -278,7 +301,8 @@ export class Prober {
     if (result === undefined && error === undefined) return;
     this.clues.error = error ?? this.clues.error;
     this.hasSpoken ||= 'id' in message || 'jsonrpc' in message;
-    const sent = id === null ? exchange : this.#byId.get(JSON.stringify(id));
+    // An id that has become a string is the judge's to report, and no reason to wait on.
+    const sent = id === null ? exchange : (this.#byId.get(JSON.stringify(id)) ?? this.#byId.get(id as string));
     if (!sent && id === null) this.anonymous++;
     if (!sent) return;
     sent.owed = id === null ? 0 : sent.owed - 1;

@@ -302,7 +302,8 @@ class HttpWire implements Wire {
 function carried(text: string | undefined): Pick<WireEvent, 'message' | 'raw'> {
   if (text === undefined) return {};
   const message = parse(text);
-  return message === undefined ? { raw: text } : { message };
+  // Parsing would round a huge id.
+  return message === undefined || /"id"\s*:\s*-?\d{16}/.test(text) ? { raw: text } : { message };
 }
 
 /** A tool whose marks are not allowed is mirrored as if it had none. */

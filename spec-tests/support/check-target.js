@@ -54,7 +54,7 @@ export function memoryTarget({ hear, tell, lingers } = {}) {
       target.dials++;
       let isOver = false;
       const requests = new Map();
-      const content = (text) => (parsed(text) === undefined ? { raw: text } : { message: parsed(text) });
+      const content = (text) => (JSON.stringify(parsed(text)) !== text ? { raw: text } : { message: parsed(text) });
       const connection = serveText(server, (text) => {
         const message = JSON.parse(text);
         if (tell?.(message, requests.get(message.id) ?? {}, line) !== 'swallow') line.say(message);

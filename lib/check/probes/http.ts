@@ -65,7 +65,7 @@ const NAMED = [
 async function attempt(prober: Prober, what: unknown, sending: Sending, staysOpen = false): Promise<Sent> {
   const sent = prober.send(what, sending);
   if (staysOpen) await prober.until(() => !!(sent.response ?? sent.closed), prober.quietMs);
-  else await prober.until(() => !!(sent.answer ?? sent.closed), prober.timeoutMs);
+  else await prober.expect(() => !!(sent.answer ?? sent.closed));
   return sent;
 }
 

@@ -2,7 +2,7 @@
 import type { Probe } from '../prober.ts';
 import { completion, lists, logging, prompts, resources } from './features.ts';
 import { probeHttp } from './http.ts';
-import { oddMessages } from './messages.ts';
+import { hugeId, oddMessages } from './messages.ts';
 import { cancellation, strays, subscriptions } from './streams.ts';
 import { unknownTasks } from './tasks.ts';
 import { allowedTools, unknownTool } from './tools.ts';
@@ -20,5 +20,6 @@ export const PROBES: readonly Probe[] = [
   cancellation,
   strays,
   oddMessages,
+  hugeId,
   probeHttp,
 ];

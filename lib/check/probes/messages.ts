@@ -10,6 +10,12 @@ type Case = [what: unknown, sending?: Sending];
 
 export const oddMessages: Probe = (prober) => tryAll(prober, [...unusual(prober), ...illegal(prober)]);
 
+/** Last and alone, since it may fairly draw an error with no id, or nothing. */
+export const hugeId: Probe = async (prober) => {
+  prober.send(JSON.stringify({ ...prober.fence(), id: 0 }).replace('"id":0', '"id":9007199254740993'));
+  await prober.ask(prober.fence());
+};
+
 function unusual(prober: Prober): Case[] {
   const fence = () => prober.fence();
   const text = (id: string) => JSON.stringify({ ...fence(), id: 0 }).replace('"id":0', `"id":${id}`);
@@ -17,6 +23,7 @@ function unusual(prober: Prober): Case[] {
   const cases: Case[] = [
     ...['0', '""', '1', '"1"', '-1', '"é\u2028😀"', '9007199254740991'].map((id): Case => [text(id)]),
     [` ${JSON.stringify(fence())} `],
+    [`${JSON.stringify(fence())}\r`],
     [prober.message(String(fence().method), { _meta: { 'com.example/note': 'x'.repeat(70_000) } })],
     ...[`${MADE_UP}/method`, 'constructor', '__proto__'].map(
       (name): Case => [prober.message(name), { madeUp: 'method' }],
@@ -45,6 +52,7 @@ function illegal(prober: Prober): Case[] {
     { ...fence(), method: 42 },
     { ...fence(), params: 'text' },
   ];
+  if (handshake) all.push({ ...fence(), params: null });
   if (!batches) all.push([fence()]);
   if (!handshake) all.push(prober.message('server/discover', { _meta: { [META_CAPABILITIES]: undefined } }));
   for (const [capability, method] of LISTS) {

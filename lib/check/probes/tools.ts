@@ -24,6 +24,7 @@ export const allowedTools: Probe = async (prober) => {
   let failed: JsonObject[] = [];
   for (const tool of allowed) {
     if (!(await call(prober, tool))) failed.push(tool);
+    await withWrongMirror(prober, tool);
     await callAsTask(prober, paramsFor(tool));
     const required = member(tool.inputSchema, 'required');
     if (member(required, '0') !== undefined) await prober.request('tools/call', { name: tool.name, arguments: {} });
@@ -37,6 +38,22 @@ export const allowedTools: Probe = async (prober) => {
     await prober.close();
   }
 };
+
+/** Gives an argument that is marked for a header, with that header missing and then different. */
+async function withWrongMirror(prober: Prober, tool: JsonObject): Promise<void> {
+  const properties = member(tool.inputSchema, 'properties');
+  const marked = Object.entries(isObject(properties) ? properties : {}).find(
+    ([, one]) => typeof member(one, 'x-mcp-header') === 'string',
+  );
+  if (!marked || prober.revision.handshake || prober.target.transport !== 'http') return;
+  const [key, schema] = marked;
+  const header = `mcp-param-${String(member(schema, 'x-mcp-header')).toLowerCase()}`;
+  if (!/^[\w-]+$/.test(header)) return;
+  const params = paramsFor(tool);
+  params.arguments = { ...(params.arguments as object), [key]: exampleOf(schema, key) };
+  for (const value of [undefined, MADE_UP])
+    await prober.request('tools/call', params, { headers: { [header]: value }, wrong: 'http/mirrors-sent' });
+}
 
 /** What a client may declare: the basics, and then everything. */
 function askable({ lacks }: Revision): JsonObject[] {

@@ -1,4 +1,5 @@
 // Capabilities: neither side uses what was not declared, and each declares what it offers.
+import { INTERNAL_ERROR, METHOD_NOT_FOUND } from '../../jsonrpc/errors.ts';
 import type { Conversation, Seen } from '../conversation.ts';
 import { member } from '../difference.ts';
 import { ALL, between, type Outcome, type Rule } from '../rule.ts';
@@ -60,6 +61,26 @@ export const capabilityRules: Rule[] = [
       );
       const isServed = (offered && !result.isError) || result.model !== undefined || result.action === 'accept';
       return isServed ? isDeclared(request?.method, seen, conversation) : undefined;
+    },
+  },
+  {
+    id: 'capabilities/served',
+    level: 'ADVICE',
+    revisions: ALL,
+    role: 'server',
+    says: 'A server has the methods of each capability that it declares, and the first page of a list does not fail.',
+    spec: 'server/tools#capabilities',
+    message({ request, error, revision }, conversation) {
+      const [, name, detail] = NEEDS.get(request?.method) ?? [];
+      if (request?.kind !== 'request' || request.batch || request.event.wrong || !name || detail) return;
+      if (!conversation.serverCapabilities(revision)?.[name]) return;
+      if (!error) return true;
+      // A missing list has a rule of its own, and -32603 is the one code that cannot be the request's fault.
+      const isList = request.method?.endsWith('/list');
+      const isFault = isList
+        ? error.code === INTERNAL_ERROR && request.params.cursor === undefined
+        : error.code === METHOD_NOT_FOUND && (revision?.handshake || name !== 'logging');
+      return isFault ? `${name} is declared, yet ${request.method} got the code ${error.code}` : undefined;
     },
   },
 ];

@@ -104,6 +104,19 @@ export const httpRules: Rule[] = [
     }),
   },
   {
+    id: 'http/responds',
+    level: 'ADVICE',
+    revisions: since('2025-03-26'),
+    role: 'server',
+    says: 'An HTTP request gets a status, even if it fails, and its connection is not just broken.',
+    spec: { '2025-03-26': 'basic/transports#streamable-http', '2026-07-28': STATELESS_PAGE },
+    event({ http }, { exchanges }) {
+      const exchange = http?.closed && exchanges.get(http.id);
+      if (!exchange || exchange.left || exchange.request.http?.method !== 'POST') return undefined;
+      return !!exchange.response || { found: 'the connection broke with no response', see: [exchange.request] };
+    },
+  },
+  {
     id: 'http/origin-checked',
     level: 'MUST',
     revisions: ALL,

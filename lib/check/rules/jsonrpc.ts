@@ -112,6 +112,17 @@ export const jsonrpcRules: Rule[] = [
     },
   },
   {
+    ...advice,
+    id: 'jsonrpc/huge-id',
+    says: 'An integer id past 2^53, which JSON lets a reader refuse, comes back exactly or is refused, and is not rounded.',
+    spec: `${JSON_RPC}#response_object`,
+    message({ request, id, event }) {
+      const digits = request && isHuge(id) && /"id"\s*:\s*(-?\d{16,})/.exec(request.event.raw ?? '')?.[1];
+      if (!digits || request.batch) return;
+      return (event.raw ?? show(id)).includes(digits) || `the id ${digits} came back rounded`;
+    },
+  },
+  {
     ...must,
     id: 'jsonrpc/notification-unanswered',
     says: 'A notification gets no response, even if its method is unknown.',
@@ -271,6 +282,7 @@ export const isTurnedAway = (exchange: number | undefined, { exchanges }: Conver
 function isOwed(asked: Asked, conversation: Conversation): boolean {
   const { kind, from, method, revision, cancelled, event } = asked;
   if (kind !== 'request' || cancelled || method === 'subscriptions/listen' || method === 'tasks/result') return false;
+  if (isHuge(asked.id)) return false;
   if (conversation.ended[from] || (from === 'client' && isTurnedAway(event.http?.id, conversation))) return false;
   if (revision?.handshake === false) return from === 'client' && conversation.knowsStateless;
   if (method === 'ping' && conversation.handshake.result) return true;
@@ -293,6 +305,8 @@ const namesError = (seen: Seen, conversation: Conversation, code: number): Outco
 
 const unrefused = ({ event }: Asked, conversation: Conversation): Outcome =>
   isTurnedAway(event.http?.id, conversation) ? undefined : 'no answer';
+
+const isHuge = (id: unknown): boolean => Number.isInteger(id) && !Number.isSafeInteger(id);
 
 const isEmptyBatch = ({ value, batch }: Seen): boolean => !batch && Array.isArray(value);
 

@@ -30,7 +30,10 @@ export const utilityRules: Rule[] = [
     message({ request, result, error, event }, conversation) {
       if (request?.kind !== 'request' || request.method !== 'ping' || request.event.wrong || request.batch) return;
       if (result) return Object.keys(result).every((key) => key === '_meta') || 'the result is not empty';
-      const isPlain = Object.keys(request.params).length === 0 && !isTurnedAway(event.http?.id, conversation);
+      const isPlain =
+        member(request.value, 'params') !== null &&
+        Object.keys(request.params).length === 0 &&
+        !isTurnedAway(event.http?.id, conversation);
       return error && isPlain && conversation.handshake.initialized ? `got the code ${error.code}` : undefined;
     },
   },
