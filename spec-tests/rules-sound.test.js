@@ -150,3 +150,17 @@ test('no rule throws on a conversation with values replaced and lines lost, repe
   }
   assert.ok(accused > rounds / 2, 'the mutations reach the rules');
 });
+
+test('a server that lists only the newest revision may still have a handshake, and serve a request that names none', () => {
+  const ask = (id, method, params) => ({ from: 'client', message: { jsonrpc: '2.0', id, method, params } });
+  const answer = (id, members) => ({ from: 'server', message: { jsonrpc: '2.0', id, ...members } });
+  const { header, events } = transcriptsIn('rules/lifecycle').find(
+    ({ file }) => file === 'missing-meta-refused.fail.jsonl',
+  );
+  const discovery = events.slice(0, 2);
+  const bare = [ask(3, 'tools/list'), answer(3, { result: { tools: [] } })];
+  const ofServer = (...rest) =>
+    findingsOf({ header, events: [...discovery, ...rest] }).flatMap(({ id, side }) => (side === 'server' ? id : []));
+  assert.deepEqual(ofServer(...bare), []);
+  assert.deepEqual(ofServer(...events.slice(2)), ['lifecycle/missing-meta-refused']);
+});

@@ -99,7 +99,7 @@ export class Conversation {
   }
 
   /** Whether the server has listed its revisions, and none of them has a handshake. */
-  get isStatelessOnly(): boolean {
+  get listsNoHandshake(): boolean {
     const listed = this.discovered?.supportedVersions;
     return Array.isArray(listed) && !listed.some((name) => revisionNamed(name)?.handshake);
   }
@@ -223,8 +223,9 @@ export class Conversation {
     if (request && request === this.handshake.request) return handshakeNamed(result?.protocolVersion);
     if (request) {
       // A server of both eras may take a request that names no revision for one that skipped the handshake.
+      // Its list of revisions does not rule that out: some list only the newest revision, and still accept `initialize`.
       const isBare = request.revision?.handshake === false && request.kind === 'request' && !namesVersion(request);
-      return isBare && !this.isStatelessOnly ? undefined : request.revision;
+      return isBare ? undefined : request.revision;
     }
     if (this.startsSession(seen)) return handshakeNamed(params.protocolVersion);
     const claimed = from === 'client' ? (claimIn(params) ?? event.http?.headers?.['mcp-protocol-version']) : undefined;

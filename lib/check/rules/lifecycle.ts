@@ -224,9 +224,9 @@ export const lifecycleRules: Rule[] = [
     early: true,
     says: 'A server with no handshake names its versions in the error that it gives to `initialize`.',
     spec: 'basic/versioning#backward-compatibility-with-initialization-based-versions',
-    message(seen, { isStatelessOnly, discovered }) {
+    message(seen, { listsNoHandshake, discovered }) {
       const listed = discovered?.supportedVersions;
-      if (seen.request?.method !== 'initialize' || !seen.error || !isStatelessOnly || isUnauthorized(seen)) return;
+      if (seen.request?.method !== 'initialize' || !seen.error || !listsNoHandshake || isUnauthorized(seen)) return;
       const text = show(seen.error);
       return (
         (Array.isArray(listed) && listed.some((name) => typeof name === 'string' && text.includes(name))) ||

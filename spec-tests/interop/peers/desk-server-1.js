@@ -3,6 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { parseArgs } from 'node:util';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { localhostHostValidation } from '@modelcontextprotocol/sdk/server/middleware/hostHeaderValidation.js';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
@@ -45,12 +46,19 @@ function desk() {
 function serveHttp(port) {
   const sessions = new Map();
   const app = express();
+  // This SDK guards Host, and leaves Origin and the table of sessions to the application.
+  app.use(localhostHostValidation(), ({ headers: { origin, host } }, response, next) =>
+    origin === undefined || origin === `http://${host}` ? next() : response.status(403).end(),
+  );
   app.all('/mcp', async (request, response) => {
-    let transport = sessions.get(request.get('mcp-session-id'));
+    const session = request.get('mcp-session-id');
+    let transport = sessions.get(session);
+    if (session && !transport) return void response.status(404).end();
     if (!transport) {
       transport = new StreamableHTTPServerTransport({
         sessionIdGenerator: randomUUID,
         onsessioninitialized: (id) => void sessions.set(id, transport),
+        onsessionclosed: (id) => void sessions.delete(id),
       });
       await desk().connect(transport);
     }

@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:http';
 import { parseArgs } from 'node:util';
-import { toNodeHandler } from '@modelcontextprotocol/node';
+import { localhostHostValidation, localhostOriginValidation, toNodeHandler } from '@modelcontextprotocol/node';
 import {
   acceptedContent,
   createMcpHandler,
@@ -54,17 +54,21 @@ function serveHttp(port) {
   const sessions = new Map();
   async function fetch(request) {
     if (!(await isLegacyRequest(request))) return stateless.fetch(request);
-    let transport = sessions.get(request.headers.get('mcp-session-id'));
+    const session = request.headers.get('mcp-session-id');
+    let transport = sessions.get(session);
+    if (session && !transport) return new Response(null, { status: 404 });
     if (!transport) {
       transport = new WebStandardStreamableHTTPServerTransport({
         sessionIdGenerator: randomUUID,
         onsessioninitialized: (id) => void sessions.set(id, transport),
+        onsessionclosed: (id) => void sessions.delete(id),
       });
       await desk().connect(transport);
     }
     return transport.handleRequest(request);
   }
-  const http = createServer(toNodeHandler({ fetch }));
+  const [guards, handle] = [[localhostHostValidation(), localhostOriginValidation()], toNodeHandler({ fetch })];
+  const http = createServer((...exchange) => guards.every((guard) => guard(...exchange)) && handle(...exchange));
   http.listen(port, '127.0.0.1', () => console.log(`http://127.0.0.1:${http.address().port}/mcp`));
 }
 
