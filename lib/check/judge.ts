@@ -60,34 +60,39 @@ export class Judge {
     const { from } = event;
     const messages = conversation.read(event);
     const revision = messages[0] ? messages[0].revision : conversation.revisionOf(event);
-    this.#apply(from, revision, [event], (watcher) => watcher.event?.(event, conversation));
+    this.#apply(from, revision, [event], 'event', (watcher) => watcher.event?.(event, conversation));
 
     for (const seen of messages) {
       if (conversation.handshake.result && conversation.startsSession(seen)) this.#watchers = watchers();
       const evidence = seen.request ? [seen.request.event, event] : [event];
-      this.#apply(from, seen.revision, evidence, (watcher) => watcher.message?.(seen, conversation));
-      for (const [, watcher] of this.#watchers) watcher.note?.(seen, conversation);
+      this.#apply(from, seen.revision, evidence, 'message', (watcher) => watcher.message?.(seen, conversation));
+      for (const index of NOTING) this.#watchers[index]?.note?.(seen, conversation);
       conversation.note(seen);
       if (seen.from === 'server' && seen.revision) this.revisions.add(seen.revision.name);
     }
 
     if (event.waited === undefined) return;
-    this.#apply(otherSide(from), revision, [event], (watcher) => watcher.waited?.(event, conversation));
+    this.#apply(otherSide(from), revision, [event], 'waited', (watcher) => watcher.waited?.(event, conversation));
     for (const asked of conversation.unanswered(from)) {
       if (asked.overdue) continue;
       const owed = asked.revision?.handshake === false && !conversation.knowsStateless ? undefined : asked.revision;
-      this.#apply(otherSide(from), owed, [asked.event, event], (watcher) => watcher.silence?.(asked, conversation));
+      this.#apply(otherSide(from), owed, [asked.event, event], 'silence', (watcher) =>
+        watcher.silence?.(asked, conversation),
+      );
       asked.overdue = true;
     }
   }
 
-  #apply(side: Side, revision: Revision | undefined, events: TranscriptEvent[], check: (watcher: Watcher) => Outcome) {
+  #apply(
+    side: Side,
+    revision: Revision | undefined,
+    events: TranscriptEvent[],
+    hook: keyof Watcher,
+    check: (watcher: Watcher) => Outcome,
+  ) {
     if (!this.#sides.includes(side)) return;
-    for (const [rule, watcher] of this.#watchers) {
-      const holds = revision
-        ? rule.revisions.includes(revision.name)
-        : rule.early || rule.revisions.length === ALL.length;
-      const outcome = holds && (rule.role === side || rule.role === 'both') ? check(watcher) : undefined;
+    for (const { rule, index } of binding(side, revision, hook)) {
+      const outcome = check(this.#watchers[index] ?? rule);
       const verdict = outcome === undefined ? undefined : this.verdicts.get(rule.id);
       if (!verdict || outcome === undefined) continue;
       if (outcome === true) verdict.kept++;
@@ -101,7 +106,26 @@ export class Judge {
   }
 }
 
-const watchers = (): [Rule, Watcher][] => RULES.map((rule) => [rule, rule.stateful?.() ?? rule]);
+const watchers = (): Watcher[] => RULES.map((rule) => rule.stateful?.() ?? rule);
+
+const SAMPLES = watchers();
+const NOTING = SAMPLES.flatMap((watcher, index) => (watcher.note ? index : []));
+const bindings = new Map<string, { rule: Rule; index: number }[]>();
+
+/** The rules that bind a side in a revision and have this hook. Each list is made once, since every event needs it. */
+function binding(side: Side, revision: Revision | undefined, hook: keyof Watcher) {
+  const key = `${side} ${revision?.name} ${hook}`;
+  const found =
+    bindings.get(key) ??
+    RULES.flatMap((rule, index) => {
+      const holds = revision
+        ? rule.revisions.includes(revision.name)
+        : rule.early || rule.revisions.length === ALL.length;
+      return holds && (rule.role === side || rule.role === 'both') && SAMPLES[index]?.[hook] ? { rule, index } : [];
+    });
+  bindings.set(key, found);
+  return found;
+}
 
 function quote({ line, from, message, raw, http, waited, end }: TranscriptEvent): Finding['lines'][number] {
   const head = http?.method ?? http?.status;
