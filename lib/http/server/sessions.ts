@@ -15,6 +15,7 @@ export class Sessions {
   readonly all = new Map<string, Session>();
   /** In the order in which they fell idle. One that is busy again is taken out only when it is in the way. */
   readonly #idle = new Set<Session>();
+  #lastIdle?: string;
   readonly #server: Server;
   readonly #options: HttpOptions;
   readonly #environment: Environment;
@@ -83,11 +84,11 @@ export class Sessions {
     session.outlets++;
     outlet.onClosed = () => {
       if (--session.outlets > 0 || !this.all.has(session.id)) return;
-      const now = Date.now();
-      // Moving it to the end on every call would cost more than all the other checks together.
-      if (now !== session.lastUsed) this.#idle.delete(session);
-      session.lastUsed = now;
+      session.lastUsed = Date.now();
+      // Emptying the set and filling it again would cost a lone client more than all the other checks together.
+      if (this.#lastIdle !== session.id) this.#idle.delete(session);
       this.#idle.add(session);
+      this.#lastIdle = session.id;
     };
     return session;
   }
