@@ -1,0 +1,89 @@
+// OAuth as a `fetch`: it adds the token, and when the server refuses that, gets a better one and sends again.
+// A request that was refused has not run, so sending it again is safe.
+// https://modelcontextprotocol.io/specification/2026-07-28/basic/authorization
+import { AuthError, type Fetch, isWithin, secureUrl } from '../web.ts';
+import { challengeIn } from './discovery.ts';
+import { Keeper } from './keeper.ts';
+import { memoryStore, type OAuthOptions, type Tokens } from './options.ts';
+
+/** The value of `oauthFetch`. */
+export interface OAuthFetch extends Fetch {
+  /** Runs the grant now. Do so before `connect` if a user may need longer than a request's timeout. */
+  login(): Promise<void>;
+  /** Forgets this server's tokens and asks their issuer to revoke them. Resolves to whether there were any. */
+  logout(): Promise<boolean>;
+}
+
+/** The times that one request is sent again. */
+const MAX_RETRIES = 3;
+
+/** Makes a `fetch` for `httpTransport` that authorizes requests to one server, and to nowhere else. */
+export function oauthFetch(url: string | URL, options: OAuthOptions = {}): OAuthFetch {
+  const server = secureUrl(String(url), 'A server that takes tokens');
+  const { fetch: send = (to, init) => fetch(to, init), store = memoryStore(), dpop } = options;
+  const client = options.client && { ...options.client };
+  const keeper = new Keeper(server, { ...options, client, fetch: send, store });
+
+  async function sendWith(tokens: Tokens | undefined, to: URL, init: RequestInit): Promise<Response> {
+    const headers = new Headers(init.headers);
+    if (tokens && isWithin(to, tokens.resource)) {
+      headers.set('authorization', `${tokens.type} ${tokens.accessToken}`);
+      if (dpop && tokens.type === 'DPoP')
+        headers.set('dpop', await dpop.proof(init.method ?? 'GET', to, tokens.accessToken));
+    }
+    const response = await send(to.href, { ...init, headers, redirect: 'manual' });
+    dpop?.hear(to, response);
+    return response;
+  }
+
+  async function authorized(href: string, init: RequestInit): Promise<Response> {
+    const to = new URL(href);
+    if (to.origin !== server.origin) return send(href, init);
+    // Nobody is asked to log in for the sake of saying goodbye, or of a stream in the background.
+    const isWanted = init.method === 'POST' || !new Headers(init.headers).has('mcp-protocol-version');
+    let [mayRefresh, mayGrant] = [true, isWanted || !options.grant?.redirectUri];
+    let tokens = await keeper.current();
+    if (tokens?.refreshToken && (tokens.expiresAt ?? Infinity) <= Date.now()) {
+      // If this fails, the server's refusal will say more.
+      const early = keeper.renew(tokens, { challenge: {}, mayRefresh, mayGrant: false });
+      tokens = (await early.catch(() => undefined))?.tokens ?? (await keeper.current());
+    }
+
+    for (let retries = 0; ; retries++) {
+      const response = await sendWith(tokens, to, init);
+      if ((response.status !== 401 && response.status !== 403) || retries === MAX_RETRIES) return response;
+      const challenge = challengeIn(response);
+      const lacksScope = challenge.error === 'insufficient_scope';
+      if (response.status === 403 && !lacksScope) return response;
+      if (challenge.error !== 'use_dpop_nonce') {
+        const renewed = await keeper.renew(tokens, { challenge, mayRefresh: mayRefresh && !lacksScope, mayGrant });
+        if (!renewed.tokens) return response;
+        mayRefresh = false;
+        // After a first login, the server may still name a scope that this request needs.
+        if (renewed.granted && (tokens || lacksScope)) mayGrant = false;
+        tokens = renewed.tokens;
+      }
+      await response.body?.cancel();
+      init.signal?.throwIfAborted();
+    }
+  }
+
+  async function login(): Promise<void> {
+    if (!options.grant) throw new TypeError('To log in, give a grant');
+    // Any request will do to draw the challenge.
+    const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+    const body = JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'ping' });
+    const response = await sendWith(undefined, server, {
+      method: 'POST',
+      headers,
+      body,
+      signal: AbortSignal.timeout(30_000),
+    }).catch(() => {
+      throw new AuthError(`${server.origin} could not be reached`);
+    });
+    await response.body?.cancel();
+    await keeper.renew(await keeper.current(), { challenge: challengeIn(response), mayRefresh: false, mayGrant: true });
+  }
+
+  return Object.assign(authorized, { login, logout: () => keeper.forget() });
+}

@@ -1,0 +1,109 @@
+// The ways to earn a token. Each yields the form that the token endpoint is then sent.
+import type { MaybePromise } from '../../jsonrpc/platform.ts';
+import { randomText, sha256 } from '../jwt.ts';
+import { AuthError, type Fetch, refusal, secureUrl, stringsIn } from '../web.ts';
+import { type Authority, endpointOf } from './discovery.ts';
+import type { OAuthClient } from './options.ts';
+import { type Form, paramsOf, requestToken } from './token.ts';
+
+/** A way to earn a token: the value of `authorizationCode()` and its like. */
+export interface Grant {
+  /** Where the user comes back to, if this grant needs one. */
+  readonly redirectUri?: string;
+  /** @internal */
+  form(asking: { authority: Authority; client?: OAuthClient; scopes: string[]; fetch: Fetch }): MaybePromise<Form>;
+}
+
+/**
+ * A user logs in. `visit` must show them `url`, and resolve to the whole URL that their browser is then sent to,
+ * which starts with `redirectUri`.
+ */
+export function authorizationCode(options: {
+  redirectUri: string;
+  visit(url: string): MaybePromise<string | URL>;
+}): Grant {
+  const { redirectUri } = options;
+  // An application may also have a scheme of its own.
+  if (/^http:/i.test(redirectUri) || !URL.canParse(redirectUri)) secureUrl(redirectUri, 'The redirectUri');
+  return {
+    redirectUri,
+    async form({ authority, client, scopes }) {
+      const { issuer, metadata, resource } = authority;
+      if (!stringsIn(metadata.code_challenge_methods_supported).includes('S256')) {
+        throw new AuthError(`${issuer} does not declare PKCE with S256, without which a login is not safe`);
+      }
+      const [state, verifier] = [randomText(), randomText()];
+      const offline = stringsIn(metadata.scopes_supported).includes('offline_access');
+      const url = endpointOf(authority, 'authorization');
+      const query = paramsOf({
+        response_type: 'code',
+        client_id: client?.id,
+        redirect_uri: redirectUri,
+        state,
+        code_challenge: await sha256(verifier),
+        code_challenge_method: 'S256',
+        resource,
+        scope: [...new Set(offline ? [...scopes, 'offline_access'] : scopes)].join(' '),
+        // OpenID Connect ignores `offline_access` without it.
+        prompt: offline ? 'consent' : undefined,
+      });
+      for (const [name, value] of query) url.searchParams.set(name, value);
+      const code = codeIn(String(await options.visit(url.href)), state, authority);
+      return { grant_type: 'authorization_code', code, code_verifier: verifier, redirect_uri: redirectUri };
+    },
+  };
+}
+
+/** Nothing in the redirect is believed, not even an error, until its `state` and `iss` are ours. */
+function codeIn(redirect: string, state: string, { issuer, metadata }: Authority): string {
+  const answer = URL.canParse(redirect) ? Object.fromEntries(new URL(redirect).searchParams) : {};
+  if (answer.state !== state) throw new AuthError('The redirect is not for this login: its state differs');
+  const { iss = metadata.authorization_response_iss_parameter_supported === true ? undefined : issuer } = answer;
+  if (iss !== issuer) throw new AuthError(`The redirect does not name ${issuer} as its issuer`);
+  if (!answer.code || answer.error) throw refusal(`${issuer} refused the login`, answer);
+  return answer.code;
+}
+
+/** The client acts for itself, with its secret or its private key. */
+export const clientCredentials = (): Grant => ({
+  form: ({ scopes }) => ({ grant_type: 'client_credentials', scope: scopes.join(' ') }),
+});
+
+const JWT_BEARER = 'urn:ietf:params:oauth:grant-type:jwt-bearer';
+
+/** A JWT from elsewhere, such as a workload's identity, is traded for a token. Give it only to an issuer you know. */
+export const jwtBearer = (
+  assertion: (wanted: { issuer: string; resource: string }) => MaybePromise<string>,
+): Grant => ({
+  async form({ authority: { issuer, resource }, scopes }) {
+    return { grant_type: JWT_BEARER, assertion: await assertion({ issuer, resource }), scope: scopes.join(' ') };
+  },
+});
+
+/** The user's login at their organization's identity provider. */
+export interface EnterpriseOptions {
+  tokenEndpoint: string;
+  /** This application, as the identity provider knows it. */
+  client: OAuthClient;
+  idToken(): MaybePromise<string>;
+}
+
+/** The identity provider trades the user's ID token for a grant, which the server's issuer then takes. */
+export function enterpriseManaged(provider: EnterpriseOptions): Grant {
+  const url = secureUrl(provider.tokenEndpoint, 'The tokenEndpoint');
+  const endpoint = { url, issuer: provider.client.issuer ?? url.href, client: provider.client };
+  return {
+    async form({ authority, scopes, fetch }) {
+      const { access_token } = await requestToken(fetch, endpoint, {
+        grant_type: 'urn:ietf:params:oauth:grant-type:token-exchange',
+        requested_token_type: 'urn:ietf:params:oauth:token-type:id-jag',
+        subject_token_type: 'urn:ietf:params:oauth:token-type:id_token',
+        subject_token: await provider.idToken(),
+        audience: authority.issuer,
+        resource: authority.resource,
+        scope: scopes.join(' '),
+      });
+      return { grant_type: JWT_BEARER, assertion: access_token as string };
+    },
+  };
+}

@@ -1,0 +1,152 @@
+// The tokens for one server, and the getting of new ones: from the store if another process was quicker, by refresh
+// if there is a refresh token, and otherwise by the grant.
+import type { JsonObject } from '../../jsonrpc/messages.ts';
+import { AuthError, stringsIn } from '../web.ts';
+import { type Authority, type Challenge, discover, endpointOf } from './discovery.ts';
+import type { OAuthClient, Tokens } from './options.ts';
+import { clientFor, type Party } from './registration.ts';
+import { type Form, requestToken } from './token.ts';
+
+/** How far a renewal may go. */
+export interface Need {
+  challenge: Challenge;
+  mayRefresh: boolean;
+  mayGrant: boolean;
+}
+
+export class Keeper {
+  readonly #server: URL;
+  readonly #key: string;
+  readonly #party: Party;
+  #tokens?: Tokens;
+  /** The last challenge, since a token may run out with none to say where the metadata is. */
+  #metadataUrl?: string;
+  #renewing?: Promise<{ tokens?: Tokens; granted?: boolean }>;
+
+  constructor(server: URL, party: Party) {
+    this.#server = server;
+    this.#key = server.origin + server.pathname.replace(/\/$/, '');
+    this.#party = party;
+  }
+
+  async current(): Promise<Tokens | undefined> {
+    return (this.#tokens ??= await this.#party.store.get('tokens', this.#key));
+  }
+
+  /** Replaces tokens that did not do. All who find that at once share one renewal. With no way on, gives none. */
+  async renew(stale: Tokens | undefined, need: Need): Promise<{ tokens?: Tokens; granted?: boolean }> {
+    if (this.#renewing) {
+      const shared = await this.#renewing;
+      // That renewal may have been for other scopes, so it does not count as this caller's own grant.
+      return shared.tokens ? { tokens: shared.tokens } : this.renew(stale, need);
+    }
+    if (this.#tokens && this.#tokens !== stale) return { tokens: this.#tokens };
+    return (this.#renewing = this.#renew(stale, need).finally(() => (this.#renewing = undefined)));
+  }
+
+  /** Forgets the tokens, and tells their issuer if it has a way to hear that. */
+  async forget(): Promise<boolean> {
+    const { store, fetch } = this.#party;
+    const tokens = await store.get('tokens', this.#key);
+    await this.#keep(undefined);
+    if (!tokens) return false;
+    const revoke = async () => {
+      const authority = await this.#discover({}, tokens);
+      if (authority.issuer !== tokens.issuer) return;
+      const endpoint = this.#endpoint(authority, await clientFor(this.#party, authority), 'revocation', tokens);
+      await requestToken(fetch, { ...endpoint, dpop: undefined }, { token: tokens.refreshToken ?? tokens.accessToken });
+    };
+    await revoke().catch(() => {});
+    return true;
+  }
+
+  async #renew(stale: Tokens | undefined, { challenge, mayRefresh, mayGrant }: Need) {
+    const { store, grant, fetch } = this.#party;
+    const saved = await store.get('tokens', this.#key);
+    if (saved && saved.accessToken !== stale?.accessToken) return { tokens: (this.#tokens = saved) };
+    const canRefresh = mayRefresh && saved?.refreshToken !== undefined;
+    if (!canRefresh && !(grant && mayGrant)) return {};
+
+    // Found anew each time, since a server may move to another issuer.
+    const authority = await this.#discover(challenge, saved);
+    const earlier = saved?.issuer === authority.issuer ? saved : undefined;
+    const refreshed = earlier && canRefresh ? await this.#refresh(authority, earlier) : undefined;
+    if (refreshed || !grant || !mayGrant) return { tokens: refreshed };
+
+    const challenged = stringsIn(challenge.scope);
+    const wanted = [...(this.#party.scopes ?? []), ...(earlier?.scopes ?? []), ...challenged];
+    const scopes = [...new Set(wanted.length > 0 || this.#party.scopes ? wanted : authority.scopes)];
+    const client = await clientFor(this.#party, authority, grant.redirectUri);
+    const form = await grant.form({ authority, client, scopes, fetch });
+    return { tokens: await this.#redeem(authority, client, form, { scopes }), granted: true };
+  }
+
+  async #refresh(authority: Authority, tokens: Tokens): Promise<Tokens | undefined> {
+    const client = await clientFor(this.#party, authority);
+    const form = { grant_type: 'refresh_token', refresh_token: tokens.refreshToken };
+    try {
+      return await this.#redeem(authority, client, form, tokens);
+    } catch (error) {
+      // A passing fault must not cost the user their login.
+      if (!(error instanceof AuthError) || !/^(invalid|unauthorized|unsupported)_/.test(error.code ?? '')) throw error;
+      const saved = await this.#party.store.get('tokens', this.#key);
+      if (saved && saved.accessToken !== tokens.accessToken) return (this.#tokens = saved);
+      await this.#keep({ ...tokens, refreshToken: undefined });
+      return undefined;
+    }
+  }
+
+  async #redeem(authority: Authority, client: OAuthClient | undefined, form: Form, earlier: Partial<Tokens>) {
+    const { issuer, resource } = authority;
+    const endpoint = this.#endpoint(authority, client, 'token', earlier);
+    let answer: JsonObject;
+    try {
+      answer = await requestToken(this.#party.fetch, endpoint, { ...form, resource });
+    } catch (error) {
+      // The issuer has forgotten a client that registered itself.
+      if (
+        error instanceof AuthError &&
+        error.code === 'invalid_client' &&
+        endpoint.client &&
+        'redirectUri' in endpoint.client
+      ) {
+        await this.#party.store.set('clients', issuer, undefined);
+      }
+      throw error;
+    }
+    const { access_token, token_type, refresh_token, expires_in, scope } = answer;
+    // A little early, so that a token does not run out on its way.
+    const lifeMs = Number(expires_in) * 1000;
+    const tokens: Tokens = {
+      issuer,
+      resource,
+      clientId: endpoint.client?.id,
+      accessToken: access_token as string,
+      type: /^dpop$/i.test(String(token_type)) ? 'DPoP' : 'Bearer',
+      refreshToken: typeof refresh_token === 'string' ? refresh_token : earlier.refreshToken,
+      expiresAt: lifeMs > 0 ? Date.now() + Math.max(lifeMs - 30_000, lifeMs * 0.9) : undefined,
+      scopes: [...new Set([...(earlier.scopes ?? []), ...stringsIn(scope)])],
+    };
+    await this.#keep(tokens);
+    return tokens;
+  }
+
+  /** Tokens belong to the client that got them, which may not be the one that we would choose now. */
+  #endpoint(authority: Authority, chosen: OAuthClient | undefined, name: string, { clientId }: Partial<Tokens>) {
+    const { issuer, metadata } = authority;
+    const client = clientId && clientId !== chosen?.id ? { id: clientId } : chosen;
+    const methods = metadata.token_endpoint_auth_methods_supported;
+    return { url: endpointOf(authority, name), issuer, methods, client, dpop: this.#party.dpop };
+  }
+
+  #discover(challenge: Challenge, saved: Tokens | undefined): Promise<Authority> {
+    const { fetch, client } = this.#party;
+    this.#metadataUrl = challenge.resource_metadata ?? this.#metadataUrl;
+    return discover(fetch, this.#server, { resource_metadata: this.#metadataUrl }, client?.issuer ?? saved?.issuer);
+  }
+
+  async #keep(tokens: Tokens | undefined): Promise<void> {
+    this.#tokens = tokens;
+    await this.#party.store.set('tokens', this.#key, tokens);
+  }
+}

@@ -1,0 +1,61 @@
+// JSON Web Tokens, signed and verified by Web Crypto. Only algorithms with a public key are known: a token that
+// says `none`, or that would use a public key as a shared secret, has no algorithm here.
+import { fromBase64, toBase64 } from '../http/base64.ts';
+import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
+
+export type CryptoKey = Awaited<ReturnType<typeof crypto.subtle.importKey>>;
+
+/** The algorithms that tokens may be signed with. */
+export type JwtAlgorithm = `${'RS' | 'PS' | 'ES'}${256 | 384 | 512}` | 'EdDSA';
+
+/** What Web Crypto calls an algorithm, for importing a key as for using it. */
+export function algorithmOf(alg: string): { name: string; hash?: string; namedCurve?: string; saltLength?: number } {
+  if (alg === 'EdDSA') return { name: 'Ed25519' };
+  const [, family, bits] = /^(RS|PS|ES)(256|384|512)$/.exec(alg) ?? [];
+  if (!family) throw new TypeError('The algorithm must be one of RS, PS or ES with 256, 384 or 512, or EdDSA');
+  const hash = `SHA-${bits}`;
+  if (family === 'ES') return { name: 'ECDSA', hash, namedCurve: bits === '512' ? 'P-521' : `P-${bits}` };
+  return family === 'RS'
+    ? { name: 'RSASSA-PKCS1-v1_5', hash }
+    : { name: 'RSA-PSS', hash, saltLength: Number(bits) / 8 };
+}
+
+export async function signJwt(header: { alg: string } & JsonObject, claims: JsonObject, key: CryptoKey) {
+  const signed = [header, claims].map((part) => base64url(bytesOf(JSON.stringify(part)))).join('.');
+  return `${signed}.${base64url(await crypto.subtle.sign(algorithmOf(header.alg), key, bytesOf(signed)))}`;
+}
+
+/** A token's parts, none of them to be believed until `isSignedBy` has said so. Nothing, if it is no JWT. */
+export function parseJwt(token: string) {
+  try {
+    const [head, body, signature, ...more] = token.split('.').map(fromBase64url);
+    const [header, claims] = [head, body].map((part): unknown => JSON.parse(new TextDecoder().decode(part)));
+    if (!isObject(header) || !isObject(claims) || !signature || more.length > 0) return undefined;
+    const signed = bytesOf(token.slice(0, token.lastIndexOf('.')));
+    const isSignedBy = (key: CryptoKey) =>
+      crypto.subtle.verify(algorithmOf(String(header.alg)), key, signature, signed);
+    return { header, claims, isSignedBy };
+  } catch {
+    return undefined;
+  }
+}
+
+export const seconds = (): number => Math.floor(Date.now() / 1000);
+
+export const randomText = (): string => base64url(crypto.getRandomValues(new Uint8Array(32)));
+
+export const sha256 = async (text: string): Promise<string> =>
+  base64url(await crypto.subtle.digest('SHA-256', bytesOf(text)));
+
+const bytesOf = (text: string) => new TextEncoder().encode(text);
+
+const base64url = (bytes: ArrayBuffer | Uint8Array): string =>
+  toBase64(bytes).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
+
+const fromBase64url = (text: string) =>
+  fromBase64(
+    text
+      .replaceAll('-', '+')
+      .replaceAll('_', '/')
+      .padEnd(Math.ceil(text.length / 4) * 4, '='),
+  );

@@ -1,0 +1,77 @@
+// The server as an OAuth resource server: it says where tokens come from, checks each one, and tells a client which
+// scopes it lacks. It issues no tokens itself.
+// https://modelcontextprotocol.io/specification/2026-07-28/basic/authorization#error-handling
+import { HttpError } from '../../http/error.ts';
+import type { HttpAuth } from '../../http/server/options.ts';
+import type { MaybePromise } from '../../jsonrpc/platform.ts';
+import type { Principal } from '../../server/call.ts';
+import { secureUrl, wellKnown } from '../web.ts';
+
+/** Tells whose a token is, or nothing if it is not good. It must check that the token was issued for `resource`. */
+export type Verifier = (token: string, resource: string) => MaybePromise<Principal | undefined>;
+
+/** How a server is protected. */
+export interface ResourceServerOptions {
+  /** The URL of the endpoint as clients see it, which is the audience of their tokens. */
+  resource: string;
+  /** The authorization servers, exactly as each names itself. */
+  issuers: readonly string[];
+  verify: Verifier;
+  /** What every request needs. */
+  scopes?: readonly string[];
+  /** What a call of each tool needs besides, by its name. */
+  toolScopes?: Readonly<Record<string, readonly string[]>>;
+  /** The narrower scopes that a broad one includes, such as `{ admin: ['read', 'write'] }`. */
+  implies?: Readonly<Record<string, readonly string[]>>;
+}
+
+/** Makes the `auth` option of `serveHttp` and its like. Handlers then find the caller in `call.principal`. */
+export function resourceServer(options: ResourceServerOptions): HttpAuth {
+  const { resource, issuers, verify, scopes = [] } = options;
+  const toolScopes = new Map(Object.entries(options.toolScopes ?? {}));
+  const implies = new Map(Object.entries(options.implies ?? {}));
+  const location = wellKnown(secureUrl(resource, 'The resource'), 'oauth-protected-resource');
+  if (issuers.length === 0) throw new TypeError('A resource server needs an issuer');
+  for (const issuer of issuers) secureUrl(issuer, 'An issuer');
+  const bad = [scopes, ...toolScopes.values()].flat().find((scope) => !/^[!#-[\]-~]+$/.test(scope));
+  if (bad !== undefined) throw new TypeError(`The scope ${JSON.stringify(bad)} must be one word of ASCII`);
+
+  const paths = [new URL(location).pathname, '/.well-known/oauth-protected-resource'];
+  const metadata = {
+    resource,
+    authorization_servers: issuers,
+    scopes_supported: scopes.length > 0 ? scopes : undefined,
+    bearer_methods_supported: ['header'],
+  };
+
+  function refuse(status: number, message: string, error?: string, needed = scopes): never {
+    const params = Object.entries({ error, scope: needed.join(' '), resource_metadata: location });
+    const challenge = params.flatMap(([name, value]) => (value ? `${name}="${value}"` : []));
+    throw new HttpError(status, message, { 'www-authenticate': `Bearer ${challenge.join(', ')}` });
+  }
+
+  /** The challenge names all that the request needs, so that one more login is enough. */
+  function demand(principal: Principal, needed: readonly string[]): void {
+    const held = new Set(principal.scopes);
+    for (const scope of held) for (const narrower of implies.get(scope) ?? []) held.add(narrower);
+    const missing = needed.filter((scope) => !held.has(scope));
+    if (missing.length > 0)
+      refuse(403, `The token lacks the scope ${missing.join(' and ')}`, 'insufficient_scope', needed);
+  }
+
+  return {
+    documentAt: (path) => (paths.includes(path) ? metadata : undefined),
+    async authenticate(request) {
+      const token = /^Bearer +(\S+)$/i.exec(request.header('authorization') ?? '')?.[1];
+      if (!token) refuse(401, 'Send a token in the header Authorization');
+      const principal = await verify(token, resource);
+      if (!principal) refuse(401, 'The token is not valid for this server', 'invalid_token');
+      demand(principal, scopes);
+      return principal;
+    },
+    authorize(principal, { method, params }) {
+      const more = method === 'tools/call' ? toolScopes.get(params.name as string) : undefined;
+      if (more) demand(principal, [...new Set([...scopes, ...more])]);
+    },
+  };
+}

@@ -1,0 +1,83 @@
+// Requests to authorization servers, and the rule for where a secret may travel. Whoever names a URL here is not
+// trusted: a server's challenge leads to metadata, and that to endpoints.
+import { textOf } from '../http/body.ts';
+import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
+
+export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
+
+/** Authorization failed. Its message never holds a token or a secret. */
+export class AuthError extends Error {
+  override name = 'AuthError';
+  /** OAuth's code for it, such as `invalid_grant`, if an authorization server gave one. */
+  readonly code: string | undefined;
+
+  constructor(message: string, code?: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+
+/** HTTPS, or else loopback. A URL that a remote server has named (`namedBy`) may not lead to this machine at all. */
+export function secureUrl(text: unknown, what: string, namedBy?: URL): URL {
+  if (typeof text !== 'string' || !URL.canParse(text)) throw new AuthError(`${what} is not a URL`);
+  const url = new URL(text);
+  if (isLoopback(url) && namedBy && !isLoopback(namedBy)) {
+    throw new AuthError(`${what} is on this machine, though ${namedBy.origin} is not`);
+  }
+  if (url.protocol === 'https:' || (url.protocol === 'http:' && isLoopback(url))) return url;
+  throw new AuthError(`${what} must use HTTPS, except on loopback`);
+}
+
+/** Whether a URL is a resource, or lies below it. */
+export function isWithin(url: URL, resource: string): boolean {
+  const base = URL.canParse(resource) ? new URL(resource) : undefined;
+  return url.origin === base?.origin && `${url.pathname}/`.startsWith(base.pathname.replace(/\/?$/, '/'));
+}
+
+/** The well-known name goes between a URL's origin and its path. */
+export const wellKnown = (url: URL, name: string): string =>
+  `${url.origin}/.well-known/${name}${url.pathname.replace(/\/$/, '')}`;
+
+const TIMEOUT_MS = 30_000;
+const MAX_BYTES = 1_048_576;
+
+/** Follows no redirect. There is no `json` unless the body is an object. */
+export async function requestJson(
+  send: Fetch,
+  url: URL,
+  init: { method?: string; headers?: Record<string, string>; body?: string } = {},
+): Promise<{ response: Response; json?: JsonObject }> {
+  const headers = { accept: 'application/json', ...init.headers };
+  let response: Response;
+  try {
+    response = await send(url.href, { ...init, headers, redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) });
+  } catch {
+    throw new AuthError(`${url.origin} could not be reached`);
+  }
+  try {
+    const json: unknown = JSON.parse((await textOf(response.body, MAX_BYTES)) ?? '');
+    return { response, json: isObject(json) ? json : undefined };
+  } catch {
+    return { response };
+  }
+}
+
+/** Words a refusal. A server that quotes what it was sent must not get that into a log. */
+export function refusal(what: string, said: JsonObject = {}, secrets: readonly string[] = []): AuthError {
+  const clean = (text: unknown) =>
+    typeof text === 'string'
+      ? secrets
+          .reduce((rest, secret) => rest.replaceAll(secret, '…'), text)
+          .replace(/[^ -~…]/g, ' ')
+          .slice(0, 200)
+      : undefined;
+  const [code, description] = [clean(said.error), clean(said.error_description)];
+  return new AuthError([what, code, description].filter(Boolean).join(': '), code);
+}
+
+export const stringsIn = (value: unknown): string[] =>
+  (typeof value === 'string' ? value.split(' ') : Array.isArray(value) ? value : []).filter(
+    (item) => typeof item === 'string' && item !== '',
+  );
