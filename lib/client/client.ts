@@ -56,7 +56,7 @@ export class Client {
   /** Resolves, to the reason, when the connection has ended, whichever side ended it. */
   readonly closed: Promise<Error>;
   readonly #link: Link;
-  readonly #session: Session;
+  /** @internal */ readonly session: Session;
   #tools = new Map<string, Tool>();
   /** The changes to tools that were announced: in all, and before `#tools` was asked for. */
   readonly #toolChanges = { heard: 0, listed: 0 };
@@ -65,38 +65,38 @@ export class Client {
   constructor(session: Session) {
     const { link } = session;
     this.#link = link;
-    this.#session = session;
+    this.session = session;
     this.closed = link.whenClosed();
     link.listeners.add(({ method }) => method === 'notifications/tools/list_changed' && this.#toolChanges.heard++);
   }
 
   /** The revision in use. */
   get revision(): RevisionName {
-    return this.#session.agreement.revision.name;
+    return this.session.agreement.revision.name;
   }
 
   /** Who the server says that it is. Nothing verifies this. */
   get serverInfo(): Implementation | undefined {
-    return this.#session.agreement.info;
+    return this.session.agreement.info;
   }
 
   /** What the server offers. */
   get capabilities(): ServerCapabilities {
-    return this.#session.agreement.capabilities;
+    return this.session.agreement.capabilities;
   }
 
   /** The server's advice to the model. */
   get instructions(): string | undefined {
-    return this.#session.agreement.instructions;
+    return this.session.agreement.instructions;
   }
 
   /** Every tool, from every page. One that is malformed is left out and goes to `onError`. */
   async listTools(options: RequestOptions = {}): Promise<Tool[]> {
     const { heard } = this.#toolChanges;
-    const listed = await listAll<Tool>(this.#session, 'tools/list', 'tools', 'name', options);
+    const listed = await listAll<Tool>(this.session, 'tools/list', 'tools', 'name', options);
     const tools = listed.filter((tool) => {
       const fault = isObject(tool.inputSchema)
-        ? this.#link.transport.refusesTool?.(tool, this.#session.agreement.revision)
+        ? this.#link.transport.refusesTool?.(tool, this.session.agreement.revision)
         : 'it has no inputSchema';
       if (fault) this.#link.report(new ProtocolError(`left out the tool "${tool.name}": ${fault}`));
       return !fault;
@@ -115,38 +115,38 @@ export class Client {
     const validate = outputValidator(this.#toolChanges.listed === this.#toolChanges.heard ? tool : undefined);
     const params = { name, arguments: args };
     try {
-      return toolResult(await this.#session.request('tools/call', params, { ...options, tool }), name, validate);
+      return toolResult(await this.session.request('tools/call', params, { ...options, tool }), name, validate);
     } catch (error) {
       if (!(error instanceof RpcError) || error.code !== HEADER_MISMATCH) throw error;
       // Over HTTP a tool's schema says which arguments go in headers too. Ours was missing or stale, so nothing ran.
       await this.listTools({ signal: options.signal, timeoutMs: options.timeoutMs, fresh: true });
       const listed = this.#tools.get(name);
       const validateListed = outputValidator(listed);
-      const result = await this.#session.request('tools/call', params, { ...options, tool: listed });
+      const result = await this.session.request('tools/call', params, { ...options, tool: listed });
       return toolResult(result, name, validateListed);
     }
   }
 
   /** Every resource, from every page. */
   listResources(options: RequestOptions = {}): Promise<Resource[]> {
-    return listAll(this.#session, 'resources/list', 'resources', 'uri', options);
+    return listAll(this.session, 'resources/list', 'resources', 'uri', options);
   }
 
   /** Every resource template, from every page. */
   listResourceTemplates(options: RequestOptions = {}): Promise<ResourceTemplate[]> {
-    return listAll(this.#session, 'resources/templates/list', 'resourceTemplates', 'uriTemplate', options);
+    return listAll(this.session, 'resources/templates/list', 'resourceTemplates', 'uriTemplate', options);
   }
 
   /** Reads a resource. */
   async readResource(uri: string, options: RequestOptions = {}): Promise<ResourceResult> {
-    const result = await this.#session.request('resources/read', { uri }, options);
+    const result = await this.session.request('resources/read', { uri }, options);
     entriesIn(result, 'contents', 'resources/read');
     return result as unknown as ResourceResult;
   }
 
   /** Every prompt, from every page. */
   listPrompts(options: RequestOptions = {}): Promise<Prompt[]> {
-    return listAll(this.#session, 'prompts/list', 'prompts', 'name', options);
+    return listAll(this.session, 'prompts/list', 'prompts', 'name', options);
   }
 
   /** Gets a prompt with its arguments filled in. */
@@ -155,7 +155,7 @@ export class Client {
     args: Record<string, string> = {},
     options: RequestOptions = {},
   ): Promise<PromptResult> {
-    const result = await this.#session.request('prompts/get', { name, arguments: args }, options);
+    const result = await this.session.request('prompts/get', { name, arguments: args }, options);
     entriesIn(result, 'messages', 'prompts/get');
     return result as unknown as PromptResult;
   }
@@ -169,7 +169,7 @@ export class Client {
     const { name, value, chosen } = argument;
     const ref = 'prompt' in of ? { type: 'ref/prompt', name: of.prompt } : { type: 'ref/resource', uri: of.template };
     const params = { ref, argument: { name, value }, context: chosen && { arguments: chosen } };
-    const { completion } = await this.#session.request('completion/complete', params, options);
+    const { completion } = await this.session.request('completion/complete', params, options);
     if (isObject(completion) && Array.isArray(completion.values)) return completion as unknown as Completion;
     throw new ProtocolError('the answer to completion/complete has no values');
   }
@@ -180,29 +180,29 @@ export class Client {
     onChange: (change: Change) => unknown,
     options: RequestOptions = {},
   ): Promise<Subscription> {
-    return subscribe(this.#session, interest, onChange, options);
+    return subscribe(this.session, interest, onChange, options);
   }
 
   /** Asks for log messages from this level up. They go to `onLog`. */
   setLogLevel(level: LogLevel, options: RequestOptions = {}): Promise<void> {
-    return this.#session.setLogLevel(level, options);
+    return this.session.setLogLevel(level, options);
   }
 
   /** Tells the server that `roots` would now answer differently. With no handshake it asks each time anyway. */
   async rootsChanged(): Promise<void> {
     if (!this.#link.options.roots) throw new TypeError('A client with no roots callback has no roots to change');
-    if (this.#session.agreement.revision.handshake) await this.notify('notifications/roots/list_changed');
+    if (this.session.agreement.revision.handshake) await this.notify('notifications/roots/list_changed');
   }
 
   /** Resolves if the server answers. A revision with no `ping` is asked `server/discover` instead. */
   async ping(options: RequestOptions = {}): Promise<void> {
-    const method = this.#session.agreement.revision.lacks.includes('ping') ? 'server/discover' : 'ping';
-    await this.#session.request(method, undefined, { ...options, fresh: true });
+    const method = this.session.agreement.revision.lacks.includes('ping') ? 'server/discover' : 'ping';
+    await this.session.request(method, undefined, { ...options, fresh: true });
   }
 
   /** Sends any request, such as one of the server's own methods, and resolves to its result. */
   request(method: string, params?: JsonObject, options: RequestOptions = {}): Promise<JsonObject> {
-    return this.#session.request(method, params, options);
+    return this.session.request(method, params, options);
   }
 
   /** Sends any notification. */

@@ -4,6 +4,7 @@ import type { MaybePromise, Signal } from '../jsonrpc/platform.ts';
 import type { ElicitRequest, ElicitResult, Root, SamplingRequest, SamplingResult } from '../protocol/questions.ts';
 import type { RevisionName } from '../protocol/revisions.ts';
 import type { ClientCapabilities, Implementation, LogLevel, LogMessage, Progress } from '../protocol/types.ts';
+import type { Session } from './session.ts';
 
 /** Who the client is, and how it behaves. */
 export interface ClientOptions extends Implementation, MessageLimits {
@@ -17,6 +18,8 @@ export interface ClientOptions extends Implementation, MessageLimits {
   roots?: (asking: Asking) => MaybePromise<readonly Root[]>;
   /** More to declare: `extensions`, or what a callback can do besides, as `elicitation.url` and `sampling.tools`. */
   capabilities?: ClientCapabilities;
+  /** Lets a server run a call as a task: pass `followTasks` from `baremcp/tasks`. */
+  tasks?: TaskSupport;
   /** Serves requests of the server's own methods, by name. Only handshake revisions have such requests. */
   methods?: Record<string, (params: JsonObject) => MaybePromise<object | void>>;
   /** Gets the server's log messages, from `logLevel` up. */
@@ -43,6 +46,13 @@ export interface ClientOptions extends Implementation, MessageLimits {
   maxRounds?: number;
   /** The characters of JSON that are cached, past which the oldest results go. 0 caches nothing. Default: 16,777,216. */
   maxCacheCharacters?: number;
+}
+
+/** The type of `followTasks`. */
+export interface TaskSupport {
+  readonly extension: string;
+  /** @internal Resolves to the result of the call for which a task was created. */
+  follow(session: Session, created: JsonObject, options: RequestOptions): Promise<JsonObject>;
 }
 
 /** What a callback that answers a question is given besides. */

@@ -24,12 +24,13 @@ const METHODS = ['elicitation/create', 'sampling/createMessage', 'roots/list'] a
 
 /** What the client declares: only what it has a callback for, and only what the revision has. */
 export function capabilitiesOf(
-  { capabilities = {}, elicit, sample, roots }: ClientOptions,
+  { capabilities = {}, elicit, sample, roots, tasks }: ClientOptions,
   revision: Revision,
 ): ClientCapabilities {
   const has = (name: string) => !revision.lacks.includes(name);
   return {
     ...capabilities,
+    ...(tasks && !revision.handshake && { extensions: { ...capabilities.extensions, [tasks.extension]: {} } }),
     elicitation:
       elicit && has('elicitation')
         ? { ...(has('elicitation.url') && { form: {}, ...capabilities.elicitation }) }

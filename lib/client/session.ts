@@ -112,6 +112,8 @@ export class Session {
     }
     const { resultType = 'complete' } = result;
     if (resultType === 'complete') return result;
+    const { tasks } = this.link.options;
+    if (resultType === 'task' && method === 'tools/call' && tasks) return tasks.follow(this, result, options);
     throw new ProtocolError(`the answer to ${method} has the unknown resultType ${JSON.stringify(resultType)}`);
   }
 }

@@ -1,0 +1,146 @@
+// The server's half: `tasks()` brings the three methods, and `asTask` makes a tool answer with a handle and go on.
+import { INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, RpcError } from '../jsonrpc/errors.ts';
+import { isObject } from '../jsonrpc/messages.ts';
+import { MISSING_CAPABILITY } from '../protocol/revisions.ts';
+import type { Exchange } from '../server/call.ts';
+import { expectParam } from '../server/fit.ts';
+import type { Feature, Kind } from '../server/server.ts';
+import { caught, type Handler, type ToolFeature, toResult } from '../server/tool.ts';
+import { answerKey, cancelKey, Run, remainingMs, type TaskRecord } from './run.ts';
+import { memoryStore, type TaskStore } from './store.ts';
+import { isOver, TASKS, type Task } from './task.ts';
+
+/** How a server keeps its tasks. */
+export interface TaskOptions {
+  /** Default: memory, up to `maxStoredBytes`. */
+  store?: TaskStore;
+  /** From a task's creation until it is stopped and forgotten. Default: 3,600,000. */
+  ttlMs?: number;
+  /** How often clients should ask, and how often a running task looks in the store. Default: 1,000. */
+  pollIntervalMs?: number;
+  /** The tasks that may run at once in this process. Default: 1,000. */
+  maxRunning?: number;
+  /** Default: 64 MiB. */
+  maxStoredBytes?: number;
+}
+
+interface TasksFeature extends Feature {
+  begin(call: Exchange, work: (call: Exchange) => Promise<object>): Promise<object>;
+}
+
+/** Declares the tasks extension. Add it to a server's features, and wrap long handlers in `asTask`. */
+export function tasks(options: TaskOptions = {}): Feature {
+  const { ttlMs = 3_600_000, pollIntervalMs = 1000, maxRunning = 1000, maxStoredBytes = 67_108_864 } = options;
+  const { store = memoryStore(maxStoredBytes) } = options;
+  const running = new Map<string, Run>();
+
+  async function begin(call: Exchange, work: (call: Exchange) => Promise<object>): Promise<object> {
+    if (running.size >= maxRunning) throw new RpcError(INTERNAL_ERROR, `More tasks than maxRunning (${maxRunning})`);
+    const run = new Run(call, store, ttlMs, pollIntervalMs);
+    const { task } = run;
+    running.set(task.taskId, run);
+    await run.save().catch((error: Error) => {
+      running.delete(task.taskId);
+      throw new RpcError(INTERNAL_ERROR, `The task could not be stored: ${error.message}`);
+    });
+    const timer = setInterval(() => call.server.guard(() => run.look()), pollIntervalMs);
+    void run.over.then(() => (clearInterval(timer), running.delete(task.taskId)));
+    // A client that has left will never learn the id.
+    run.start(async () => (call.cancelled ? {} : work(run.call)));
+    return { resultType: 'task', ...task };
+  }
+
+  /** Another user's task is refused just as one that does not exist. */
+  async function find(call: Exchange): Promise<Task> {
+    const { method, params, peer, principal } = call;
+    if (peer.revision.handshake) throw new RpcError(METHOD_NOT_FOUND, `Method not found: ${method}`);
+    expectTasks(call);
+    expectParam(typeof params.taskId === 'string', 'taskId', 'a string');
+    const text = /^[\da-f-]{36}$/.test(params.taskId) && (await store.get(params.taskId));
+    const record: TaskRecord | undefined = text ? JSON.parse(text) : undefined;
+    if (record && record.owner === principal?.id && remainingMs(record.task) > 0) return record.task;
+    throw new RpcError(INVALID_PARAMS, 'No such task; it may have expired');
+  }
+
+  async function leave(task: Task, notes: [key: string, value: string][]): Promise<object> {
+    for (const [key, value] of notes)
+      if (!(await store.get(key))) await store.set(key, value, Math.max(1, remainingMs(task)));
+    await running.get(task.taskId)?.look();
+    return {};
+  }
+
+  async function update(call: Exchange): Promise<object> {
+    const task = await find(call);
+    const { inputResponses } = call.params;
+    expectParam(isObject(inputResponses), 'inputResponses', 'an object');
+    const awaited = Object.entries(inputResponses).filter(([key]) => Object.hasOwn(task.inputRequests ?? {}, key));
+    return leave(
+      task,
+      awaited.map(([key, answer]) => [answerKey(task.taskId, key), JSON.stringify(answer)]),
+    );
+  }
+
+  async function cancel(call: Exchange): Promise<object> {
+    const task = await find(call);
+    return leave(task, isOver(task) ? [] : [[cancelKey(task.taskId), 'true']]);
+  }
+
+  const kind: Kind = {
+    capabilities: ({ extensions }) => ({ extensions: { ...extensions, [TASKS]: {} } }),
+    methods: { 'tasks/get': find, 'tasks/update': update, 'tasks/cancel': cancel },
+    admit: hideFromHandshake,
+    // Status notifications are optional, and none are granted.
+    listen({ taskIds }, _, call) {
+      if (taskIds !== undefined) expectTasks(call);
+      return undefined;
+    },
+  };
+  const feature: TasksFeature = { type: 'extension', key: TASKS, kinds: [kind], begin };
+  return feature;
+}
+
+/**
+ * Wraps a tool's handler so that it runs as a task. For a client without the extension it runs as any call does,
+ * unless it is `required`. Wrap an `interactive` handler to ask while it runs; `call.progress` sets its status message.
+ */
+export function asTask<Args, Outcome>(
+  handler: Handler<Args, Outcome>,
+  { required = false } = {},
+): Handler<Args, Outcome> {
+  return (args, given) => {
+    const call = given as Exchange;
+    const feature = call.server.features<TasksFeature>('extension').get(TASKS);
+    const tool = call.server.features<ToolFeature>('tool').get(call.params.name as string);
+    if (!feature || !tool || call.method !== 'tools/call')
+      throw new TypeError('asTask is for a tool, on a server with tasks()');
+    if (!hasTasks(call) && !required) return handler(args, call);
+    expectTasks(call);
+    const work = async (background: Exchange) => {
+      const outcome = await (async () => handler(args, background))().catch((error: unknown) =>
+        caught(error, background),
+      );
+      return toResult(tool, outcome, background);
+    };
+    return feature.begin(call, work) as Promise<Outcome>;
+  };
+}
+
+const hasTasks = ({ peer }: Exchange): boolean =>
+  !peer.revision.handshake && isObject(peer.capabilities.extensions?.[TASKS]);
+
+/** Only a revision with no handshake has an error code for this. On the others it is an ordinary failure. */
+function expectTasks(call: Exchange): void {
+  if (hasTasks(call)) return;
+  if (call.peer.revision.handshake)
+    throw new Error(`This tool runs only as a task, which MCP ${call.revision} cannot carry`);
+  const requiredCapabilities = { extensions: { [TASKS]: {} } };
+  throw new RpcError(MISSING_CAPABILITY, `The client did not declare the extension ${TASKS}`, { requiredCapabilities });
+}
+
+/** The extension is not defined for the revisions with a handshake, so they are not promised it. */
+function hideFromHandshake({ method, connection: { environment }, server }: Exchange): void {
+  if (method !== 'initialize') return;
+  const declared = environment.capabilities ?? server.capabilities;
+  const others = Object.entries(declared.extensions ?? {}).filter(([name]) => name !== TASKS);
+  environment.capabilities = { ...declared, extensions: others.length > 0 ? Object.fromEntries(others) : undefined };
+}
