@@ -6,7 +6,6 @@ import { examineClient, examineServer, scenariosOf } from './support/official-su
 
 /** The scenarios that the programs in lib/examples/conformance do not serve yet, by how their names begin. */
 const NOT_YET_SERVED = [
-  'auth/', // OAuth
   'tasks-', // The tasks extension
 ];
 
@@ -18,12 +17,18 @@ for (const revision of ['2025-11-25', '2026-07-28']) {
 
   // One at a time: left to itself the suite starts every client at once, and on a small machine they time out.
   test(`the client holds the suite's scenarios for ${revision}`, (t) =>
-    eachScenario(t, 'client', revision, async (scenario) => {
-      const { checks, failure } = await examineClient(revision, scenario);
-      assertHolds(checks);
-      // Such as a client that made the right requests and then crashed.
-      assert.ifError(failure);
-    }));
+    eachScenario(t, 'client', revision, (scenario) => assertClientHolds(revision, scenario)));
+}
+
+for (const scenario of ['auth/2025-03-26-oauth-metadata-backcompat', 'auth/2025-03-26-oauth-endpoint-fallback']) {
+  test(`the client holds ${scenario}`, () => assertClientHolds('2025-03-26', scenario));
+}
+
+async function assertClientHolds(revision, scenario) {
+  const { checks, failure } = await examineClient(revision, scenario);
+  assertHolds(checks);
+  // Such as a client that made the right requests and then crashed.
+  assert.ifError(failure);
 }
 
 async function eachScenario(t, role, revision, examine) {

@@ -3,9 +3,10 @@
 // Usage: MCP_CONFORMANCE_SCENARIO=NAME node client.js URL
 import { connect, type ElicitRequest, type ElicitResult, type RevisionName } from 'baremcp/client';
 import { httpTransport } from 'baremcp/http';
+import { authScenarios } from './auth.ts';
 import { type Context, scenarios } from './scenarios.ts';
 
-const known = new Map(Object.entries(scenarios));
+const known = new Map(Object.entries({ ...scenarios, ...authScenarios }));
 
 const { env, argv } = process;
 const [, , url] = argv;
