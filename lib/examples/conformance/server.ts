@@ -9,6 +9,7 @@ import { changeTriggers } from './changes.ts';
 import { prompts, resources } from './documents.ts';
 import { forms } from './forms.ts';
 import { questions } from './questions.ts';
+import { taskTools } from './tasks.ts';
 import { tools } from './tools.ts';
 
 const { values } = parseArgs({ options: { http: { type: 'string' } } });
@@ -20,6 +21,7 @@ const server = createServer({ name: 'baremcp-conformance', version: '1.0.0' }, [
   ...prompts,
   ...forms,
   ...questions,
+  ...taskTools,
 ]);
 server.add(...changeTriggers(server));
 
