@@ -72,7 +72,7 @@ export class Conversation {
   agreed?: Revision;
   /** Whether the server has shown that it knows the era with no handshake. Until then, it owes that era nothing. */
   knowsStateless: boolean;
-  readonly exchanges = new Recent<number, HttpExchange>(20_000);
+  readonly exchanges: Recent<number, HttpExchange>;
   /** Whether the transport is HTTP+SSE, where one stream carries all that the server says. */
   isSse = false;
   /** The session that the client has last asked to delete. */
@@ -86,9 +86,12 @@ export class Conversation {
   readonly #invalid = { client: new Recent<string, Asked>(100), server: new Recent<string, Asked>(100) };
   #anonymous = 0;
 
-  constructor(header: Header) {
+  /** `beside` is another session with the same server. */
+  constructor(header: Header, beside?: Conversation) {
     this.header = header;
-    this.knowsStateless = revisionNamed(header.revision)?.handshake === false;
+    this.exchanges = beside?.exchanges ?? new Recent(20_000);
+    this.discovered = beside?.discovered;
+    this.knowsStateless = beside?.knowsStateless ?? revisionNamed(header.revision)?.handshake === false;
   }
 
   /** What the server has declared for a revision, if that has been seen. */

@@ -2,7 +2,9 @@
 // of a recording both end here, so a verdict never depends on how the events were come by.
 import type { Revision, RevisionName } from '../protocol/revisions.ts';
 import { Conversation, otherSide } from './conversation.ts';
-import { ALL, linkOf, type Outcome, type Rule, type RuleInfo, type Watcher } from './rule.ts';
+import { member } from './difference.ts';
+import { ALL, linkOf, type Outcome, Recent, type Rule, type RuleInfo, type Watcher } from './rule.ts';
+import { SESSION } from './rules/http-view.ts';
 import { RULES } from './rules/index.ts';
 import type { Header, Side, TranscriptEvent } from './transcript.ts';
 
@@ -40,33 +42,49 @@ export const noVerdicts = (): Verdicts =>
 const MAX_FINDINGS = 10;
 const MAX_QUOTE = 400;
 
+/** What is remembered of one session. Over HTTP, a transcript may hold several, and they may overlap. */
+interface Session {
+  conversation: Conversation;
+  watchers: Watcher[];
+  isNamed?: boolean;
+}
+
 /** Judges one conversation, an event at a time, in bounded memory. */
 export class Judge {
   readonly verdicts: Verdicts;
   /** Those that have been spoken. */
   readonly revisions = new Set<RevisionName>();
-  readonly #conversation: Conversation;
   readonly #sides: readonly Side[];
-  #watchers = watchers();
+  readonly #byName = new Recent<string, Session>(200);
+  readonly #byExchange = new Recent<number, Session>(2_000);
+  #session: Session;
 
   constructor(header: Header, sides: readonly Side[] = ['client', 'server'], verdicts = noVerdicts()) {
-    this.#conversation = new Conversation(header);
+    this.#session = { conversation: new Conversation(header), watchers: watchers() };
     this.#sides = sides;
     this.verdicts = verdicts;
   }
 
   see(event: TranscriptEvent): void {
-    const conversation = this.#conversation;
+    const session = (this.#session = this.#sessionOf(event));
+    const { conversation } = session;
     const { from } = event;
+    if (event.lost !== undefined && (event.message ?? event.raw) === undefined) {
+      // The line may have been any request or answer, so nothing is owed, and no rule's memory is whole.
+      for (const asked of [...conversation.unanswered('client'), ...conversation.unanswered('server')])
+        asked.overdue = true;
+      session.watchers = RULES.map((rule) => (rule.stateful ? {} : rule));
+    }
     const messages = conversation.read(event);
     const revision = messages[0] ? messages[0].revision : conversation.revisionOf(event);
     this.#apply(from, revision, [event], 'event', (watcher) => watcher.event?.(event, conversation));
 
     for (const seen of messages) {
-      if (conversation.handshake.result && conversation.startsSession(seen)) this.#watchers = watchers();
+      if ((event.http || conversation.handshake.result) && conversation.startsSession(seen))
+        session.watchers = watchers();
       const evidence = seen.request ? [seen.request.event, event] : [event];
       this.#apply(from, seen.revision, evidence, 'message', (watcher) => watcher.message?.(seen, conversation));
-      for (const index of NOTING) this.#watchers[index]?.note?.(seen, conversation);
+      for (const index of NOTING) session.watchers[index]?.note?.(seen, conversation);
       conversation.note(seen);
       if (seen.from === 'server' && seen.revision) this.revisions.add(seen.revision.name);
     }
@@ -83,6 +101,25 @@ export class Judge {
     }
   }
 
+  /** An event that names no session, and is part of no exchange, belongs with the one before it. */
+  #sessionOf({ http, message, madeUp }: TranscriptEvent): Session {
+    const last = this.#session;
+    if (!http || last.conversation.isSse) return last;
+    const name = madeUp === 'session' ? undefined : http.headers?.[SESSION];
+    let session = (http.method ? name && this.#byName.get(name) : this.#byExchange.get(http.id)) || undefined;
+    if (!session && http.method && (last.isNamed || last.conversation.handshake.request)) {
+      const beside = () => new Conversation(last.conversation.header, last.conversation);
+      if (name) session = { conversation: beside(), watchers: watchers() };
+      // The old watchers see this one event, since it may be what they wait for.
+      else if (member(message, 'method') === 'initialize')
+        session = { conversation: beside(), watchers: last.watchers };
+    }
+    session ??= last;
+    if (http.method) this.#byExchange.set(http.id, session);
+    if (name) this.#byName.set(name, Object.assign(session, { isNamed: true }));
+    return session;
+  }
+
   #apply(
     side: Side,
     revision: Revision | undefined,
@@ -92,14 +129,18 @@ export class Judge {
   ) {
     if (!this.#sides.includes(side)) return;
     for (const { rule, index } of binding(side, revision, hook)) {
-      const outcome = check(this.#watchers[index] ?? rule);
+      const outcome = check(this.#session.watchers[index] ?? rule);
       const verdict = outcome === undefined ? undefined : this.verdicts.get(rule.id);
       if (!verdict || outcome === undefined) continue;
       if (outcome === true) verdict.kept++;
       else if (++verdict.broken <= MAX_FINDINGS) {
-        const { found, see } = typeof outcome === 'string' ? { found: outcome, see: [] } : outcome;
+        const {
+          found,
+          see,
+          spec = rule.spec,
+        } = typeof outcome === 'string' ? { found: outcome, see: [], spec: undefined } : outcome;
         const lines = [...new Set([...see, ...events])].sort((one, other) => one.line - other.line).map(quote);
-        const link = linkOf(rule, revision?.name);
+        const link = linkOf({ ...rule, spec }, revision?.name);
         verdict.findings.push({ side, revision: revision?.name, found: cut(found), link, lines });
       }
     }

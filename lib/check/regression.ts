@@ -64,8 +64,7 @@ export async function replayTo(
   if (!transcript.events.some((event) => event.from === 'client' && carriesMessage(event))) {
     throw new Error('the transcript has no message from the client, so there is nothing to replay');
   }
-  // A target always leads out of this program, so there is a platform with timers.
-  const { timers = 'dial' in server ? (globalThis as unknown as Timers) : server.timers } = options;
+  const { timers = server.timers } = options;
   let ended: string | undefined;
   let run: Replay | undefined;
   const early: string[] = [];

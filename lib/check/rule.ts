@@ -21,8 +21,8 @@ export interface RuleInfo {
   spec: string | Partial<Record<RevisionName, string>>;
 }
 
-/** Nothing if the rule has no bearing here, `true` if it was kept, and otherwise what was found. */
-export type Outcome = undefined | true | string | { found: string; see: readonly TranscriptEvent[] };
+/** Nothing if the rule has no bearing here, `true` if it was kept, and otherwise what was found, and on what page. */
+export type Outcome = undefined | true | string | { found: string; see: readonly TranscriptEvent[]; spec?: string };
 
 /** A rule's checks. Each is called only for the side and the revisions that the rule binds. */
 export interface Watcher {

@@ -1,6 +1,6 @@
 // How the checker, the recorder and replay reach a server: a wire sends any text at all, and tells what happened as
 // the events of a transcript. The wires themselves, to a subprocess and over HTTP, are in node/.
-import type { MaybePromise } from '../jsonrpc/platform.ts';
+import type { MaybePromise, Timers } from '../jsonrpc/platform.ts';
 import type { TranscriptEvent } from './transcript.ts';
 
 export type WireEvent = Omit<TranscriptEvent, 'line'>;
@@ -29,6 +29,8 @@ export interface Wire {
 /** A server that can be connected to any number of times. */
 export interface Target {
   transport: 'stdio' | 'http';
+  /** The clock by which a replay waits for it. */
+  timers: Timers;
   /** HTTP only: whether it is reached on loopback. */
   isLocal?: boolean;
   /** `onEvent` gets both sides' events in the order seen, with credentials redacted. Rejects if it cannot start. */

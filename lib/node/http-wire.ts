@@ -28,7 +28,7 @@ export function httpTarget(url: string | URL, options: HttpTargetOptions = {}): 
   const headers = Object.fromEntries(new Headers(options.headers));
   const site: Site = { ...options, headers, url: new URL(url), tools: new Recent(10_000) };
   const isLocal = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(site.url.hostname);
-  return { transport: 'http', isLocal, dial: (onEvent) => new HttpWire(site, onEvent) };
+  return { transport: 'http', timers: globalThis, isLocal, dial: (onEvent) => new HttpWire(site, onEvent) };
 }
 
 /** What all the wires to one server know. */

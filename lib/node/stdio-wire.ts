@@ -25,6 +25,7 @@ export function stdioTarget(options: StdioTargetOptions): Target {
   const name = `server "${options.name ?? [options.command, ...(options.args ?? [])].join(' ')}"`;
   return {
     transport: 'stdio',
+    timers: globalThis,
     async dial(onEvent) {
       const child = await launch(options, name).catch(({ message }: Error) => Promise.reject(new Error(hide(message))));
       let [stderr, isOver] = ['', false];

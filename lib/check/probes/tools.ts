@@ -75,8 +75,9 @@ async function call(prober: Prober, tool: JsonObject): Promise<boolean> {
         inputResponses: {},
         requestState: result.requestState,
       });
-      if (again?.resultType !== 'input_required') return true;
-      result = again;
+      if (again && again.resultType !== 'input_required') return true;
+      // After a refusal, a whole retry shows whether the state was at fault.
+      result = again ?? result;
     }
     const { inputRequests, requestState } = result;
     const asked = Object.entries(isObject(inputRequests) ? inputRequests : {});

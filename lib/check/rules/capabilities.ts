@@ -28,6 +28,8 @@ const NEEDS = new Map<string | undefined, [Side, string, string?]>([
   ['notifications/roots/list_changed', ['client', 'roots', 'listChanged']],
 ]);
 
+const OFFERINGS = ['tools', 'content', 'prompts', 'messages', 'resources', 'resourceTemplates', 'contents', 'roots'];
+
 const negotiated = {
   role: 'both',
   says: 'A side uses only the capabilities that were declared in the handshake.',
@@ -52,15 +54,15 @@ export const capabilityRules: Rule[] = [
     message(seen, conversation) {
       const { request, result, from } = seen;
       if (from === 'server' && seen.method === 'notifications/message')
-        return isDeclared('logging/setLevel', seen, conversation, seen.method);
-      const [owner, , detail] = NEEDS.get(request?.method) ?? [];
+        return onItsPage('logging', isDeclared('logging/setLevel', seen, conversation, seen.method));
+      const [owner, name = '', detail] = NEEDS.get(request?.method) ?? [];
       if (!result || owner !== from || detail) return;
       // An empty list or a refusal is a polite way to offer nothing.
-      const offered = [...Object.values(result), member(result.completion, 'values')].some(
+      const offered = [...OFFERINGS.map((key) => result[key]), member(result.completion, 'values')].some(
         (one) => Array.isArray(one) && one.length > 0,
       );
       const isServed = (offered && !result.isError) || result.model !== undefined || result.action === 'accept';
-      return isServed ? isDeclared(request?.method, seen, conversation) : undefined;
+      return isServed ? onItsPage(name, isDeclared(request?.method, seen, conversation)) : undefined;
     },
   },
   {
@@ -84,6 +86,13 @@ export const capabilityRules: Rule[] = [
     },
   },
 ];
+
+/** Each capability is demanded by the page of its own feature. */
+function onItsPage(name: string, outcome: Outcome): Outcome {
+  const folder = /^(roots|sampling|elicitation)$/.test(name) ? 'client' : 'server';
+  const page = { logging: 'utilities/logging', completions: 'utilities/completion' }[name] ?? name;
+  return typeof outcome === 'string' ? { found: outcome, see: [], spec: `${folder}/${page}#capabilities` } : outcome;
+}
 
 function isDeclared(
   method: string | undefined,

@@ -86,8 +86,8 @@ export const lifecycleRules: Rule[] = [
       const session = seen.event.http?.headers?.['mcp-session-id'];
       const opening = request.event.http && conversation.exchanges.get(request.event.http.id);
       if (session && session !== opening?.response?.http?.headers?.['mcp-session-id']) return;
-      const isOpen =
-        conversation.find('client', request.id) === request && !isTurnedAway(request.event.http?.id, conversation);
+      const asked = conversation.find('client', request.id);
+      const isOpen = asked === request && !asked.overdue && !isTurnedAway(request.event.http?.id, conversation);
       return isOpen ? `${seen.method} came before the answer to initialize` : undefined;
     },
   },
@@ -164,6 +164,8 @@ export const lifecycleRules: Rule[] = [
       const isUnsupported = Array.isArray(listed) ? !listed.includes(asked) : isImpossible(asked);
       const headers = request.event.http?.headers;
       if (!isUnsupported || isUnauthorized(seen) || (headers && error?.code === HEADER_MISMATCH)) return;
+      // A method that the server does not have is a second fault, which it may meet first.
+      if (error?.code === METHOD_NOT_FOUND && request.method !== 'server/discover') return;
       return hasCode(seen, UNSUPPORTED_VERSION);
     },
   },

@@ -137,14 +137,26 @@ export const roundsRules: Rule[] = [
     role: 'server',
     says: 'A retry that lacks a needed answer is asked again, not refused.',
     spec: 'basic/patterns/mrtr#error-handling',
-    stateful: withRounds((seen, rounds) => {
-      const { request, error } = seen;
-      const fitting = request ? rounds.answeredBy(request) : [];
-      if (!request || fitting.length === 0 || fitting.some((round) => unansweredIn(round, request) === undefined))
+    stateful() {
+      const refusals = new Recent<unknown, Seen>(500);
+      return withRounds((seen, rounds) => {
+        const { request, result, error } = seen;
+        const fitting = request ? rounds.answeredBy(request) : [];
+        if (!request || fitting.length === 0) return undefined;
+        const { requestState, inputResponses = {} } = request.params;
+        const refusal = result && !result.isError && !wantsInput(seen) && refusals.get(requestState);
+        if (refusal && refusals.delete(requestState))
+          return { found: 'got the code -32602, though the state was still good', see: [refusal.event] };
+        if (fitting.some((round) => unansweredIn(round, request) === undefined)) return undefined;
+        // Another error may have another cause, and so may this one if there are answers to find fault with.
+        if (error?.code !== INVALID_PARAMS || JSON.stringify(inputResponses) !== '{}')
+          return wantsInput(seen) || undefined;
+        if (requestState === undefined) return 'got the code -32602';
+        // The state may have expired. Only its later success shows that it had not.
+        refusals.set(requestState, seen);
         return undefined;
-      // Another error may have another cause.
-      return error?.code === INVALID_PARAMS ? 'got the code -32602' : wantsInput(seen) || undefined;
-    }),
+      })();
+    },
   },
   {
     id: 'rounds/forged-state',

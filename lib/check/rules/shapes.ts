@@ -33,7 +33,12 @@ export const shapesRules: Rule[] = [
       if (!result || !revision || request?.kind !== 'request' || !request.method) return undefined;
       // A server of both eras may take a request that names no revision for one of the older era.
       if (revision === NEWEST.name && claimOf(request) !== revision) return undefined;
-      return outcome(`the result of ${request.method}`, resultIssues(revision, request.method, request.params, result));
+      const issues = resultIssues(revision, request.method, request.params, result);
+      // These two are left to `caching/hints`, so that one fault makes one finding.
+      return outcome(
+        `the result of ${request.method}`,
+        issues?.filter((one) => !/^(ttlMs|cacheScope):/.test(one)),
+      );
     },
   },
   {
