@@ -151,3 +151,10 @@ test('a server that stays down does not pass', async () => {
   const { passed, failure } = await check(target);
   assert.deepEqual([passed, failure], [false, `the server did not come back on ${OLD}, so the check is incomplete`]);
 });
+
+test('a server whose pings are quick may take long over other requests', async () => {
+  const timers = skippingClock();
+  const hear = (message, line, text) =>
+    message?.method === 'constructor' && !!timers.setTimeout(() => line.serve(text), 3000);
+  assert.deepEqual([brokenIn(await check(memoryTarget({ hear }), { timers })), timers.now], [[], 3000]);
+});

@@ -1,6 +1,8 @@
 // Messages that are legal but unusual, and messages that are illegal. Any of them may draw silence, so they are sent
 // in one go and awaited once.
+import { classify } from '../../jsonrpc/messages.ts';
 import { META_CAPABILITIES, META_CLIENT, META_VERSION } from '../../protocol/revisions.ts';
+import { parse } from '../exchanges.ts';
 import { isSettled, type Probe, type Prober, type Sent } from '../prober.ts';
 import type { Sending } from '../wire.ts';
 import { LISTS, MADE_UP } from './features.ts';
@@ -66,6 +68,9 @@ function illegal(prober: Prober): Case[] {
   return all.map((what) => [what]);
 }
 
+const isSound = (what: unknown): boolean =>
+  classify(parse(typeof what === 'string' ? what : JSON.stringify(what))).kind === 'request';
+
 /**
  * A fence after each case shows that the server has read it and lives. An error with no id does not say what it
  * answers, so if some cases draw one and others nothing, none of that is judged and they are tried again apart.
@@ -85,8 +90,12 @@ async function tryAll(prober: Prober, cases: Case[]): Promise<void> {
       }
       const isEven = () => sent.filter((one) => !isSettled(one)).length <= prober.anonymous - start;
       if (await prober.until(isEven, prober.quietMs)) return true;
+      // A quick fence says nothing of how long other work takes, so a sound request gets the whole timeout.
+      const owed = sent.filter((_, index) => isSound(rest[index]?.[0]));
+      const isPaid = await prober.until(() => isEven() || owed.every(isSettled), prober.timeoutMs - prober.quietMs);
+      if (isEven()) return true;
       if (prober.anonymous > start && sent.length > 1) return false;
-      prober.giveUp(prober.quietMs);
+      prober.giveUp(isPaid ? prober.quietMs : prober.timeoutMs);
       return true;
     });
     const tried = rest.slice(0, sent.length);

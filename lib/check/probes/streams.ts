@@ -17,7 +17,7 @@ export const subscriptions: Probe = async (prober) => {
     .map((request) => ({ request, sent: prober.send(request) }));
   await prober.ask(prober.fence());
   const isHeard = () => open.every(({ sent }) => isSettled(sent) || sent.acknowledged);
-  if (!(await prober.until(isHeard, prober.quietMs))) prober.giveUp(prober.quietMs);
+  if (!(await prober.until(isHeard, prober.timeoutMs))) prober.giveUp(prober.timeoutMs);
   for (const { request, sent } of open) await cancel(prober, request, sent);
   await prober.ask(prober.fence());
 };
