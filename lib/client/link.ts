@@ -96,6 +96,7 @@ export class Link {
       receive: (text) => this.#receive(text),
       tooLarge: (excerpt) => this.#tooLarge(excerpt, maxMessageBytes),
       awaits: (id) => this.pending.methodOf(id) !== undefined,
+      whilePaused: (work) => this.pending.whilePaused(work),
       report: (error) => this.report(error),
       renew: async () => {
         // The new session numbers its questions afresh, so a late answer would be taken for another's.

@@ -47,6 +47,8 @@ export interface Receiver {
   tooLarge(excerpt: string): void;
   /** Whether a request is still unanswered. */
   awaits(id: Id): boolean;
+  /** Stops the clocks of all requests while `work` runs, such as a user's login. */
+  whilePaused<T>(work: () => Promise<T>): Promise<T>;
   /** Takes a fault that fails no call. */
   report(error: Error): void;
   /** The server has forgotten the handshake. Resolves when it has been made again. */

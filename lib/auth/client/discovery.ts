@@ -38,7 +38,8 @@ export async function discover(send: Fetch, server: URL, challenge: Challenge, p
       const { response, json } = await requestJson(send, secureUrl(url, 'The metadata for authorization', server));
       if (response.ok && json) return json;
       // A passing fault must not be taken for a server that has no metadata.
-      if (response.status >= 500) throw new AuthError(`${new URL(url).origin} answered with status ${response.status}`);
+      if (response.status >= 500 || response.status === 429)
+        throw new AuthError(`${new URL(url).origin} answered with status ${response.status}`);
     }
     return undefined;
   };
@@ -54,7 +55,8 @@ export async function discover(send: Fetch, server: URL, challenge: Challenge, p
   }
   const issuers = published ? stringsIn(published.authorization_servers) : [server.origin];
   const issuer = issuers.find((one) => one === preferred) ?? issuers[0];
-  if (issuer === undefined) throw new AuthError(`${server.origin} names no authorization server`);
+  // An issuer is quoted in errors, so it must be printable.
+  if (!issuer || /[^!-~]/.test(issuer)) throw new AuthError(`${server.origin} names no authorization server`);
 
   const base = secureUrl(issuer, 'The authorization server', server);
   const found = await first([
@@ -65,7 +67,11 @@ export async function discover(send: Fetch, server: URL, challenge: Challenge, p
   if (!found && published) throw new AuthError(`${base.origin} publishes no authorization server metadata`);
   const metadata = found ?? defaultsFor(issuer);
   const claimed = String(metadata.issuer);
-  if (published ? claimed !== issuer : !URL.canParse(claimed) || new URL(claimed).origin !== issuer) {
+  if (
+    published
+      ? claimed !== issuer
+      : /[^!-~]/.test(claimed) || !URL.canParse(claimed) || new URL(claimed).origin !== issuer
+  ) {
     throw new AuthError(`The metadata at ${base.origin} is for another issuer`);
   }
   return { server, resource, scopes: stringsIn(scopes_supported), issuer: claimed, metadata };

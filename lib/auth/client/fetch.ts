@@ -1,14 +1,16 @@
 // OAuth as a `fetch`: it adds the token, and when the server refuses that, gets a better one and sends again.
 // A request that was refused has not run, so sending it again is safe.
 // https://modelcontextprotocol.io/specification/2026-07-28/basic/authorization
+import type { Pausable } from '../../http/client/remote.ts';
 import { AuthError, type Fetch, isWithin, secureUrl } from '../web.ts';
+import { conceal } from './conceal.ts';
 import { challengeIn } from './discovery.ts';
 import { Keeper } from './keeper.ts';
 import { memoryStore, type OAuthOptions, type Tokens } from './options.ts';
 
 /** The value of `oauthFetch`. */
 export interface OAuthFetch extends Fetch {
-  /** Runs the grant now. Do so before `connect` if a user may need longer than a request's timeout. */
+  /** Runs the grant now, without waiting for the server to refuse a call. */
   login(): Promise<void>;
   /** Forgets this server's tokens and asks their issuer to revoke them. Resolves to whether there were any. */
   logout(): Promise<boolean>;
@@ -21,6 +23,10 @@ const MAX_RETRIES = 3;
 export function oauthFetch(url: string | URL, options: OAuthOptions = {}): OAuthFetch {
   const server = secureUrl(String(url), 'A server that takes tokens');
   const { fetch: send = (to, init) => fetch(to, init), store = memoryStore(), dpop } = options;
+  const { clientMetadataUrl } = options;
+  if (clientMetadataUrl !== undefined && !/^https:\/\/[^/?#]+\/[^?#]/.test(clientMetadataUrl)) {
+    throw new TypeError('The clientMetadataUrl must use HTTPS and have a path');
+  }
   const client = options.client && { ...options.client };
   const keeper = new Keeper(server, { ...options, client, fetch: send, store });
 
@@ -33,35 +39,43 @@ export function oauthFetch(url: string | URL, options: OAuthOptions = {}): OAuth
     }
     const response = await send(to.href, { ...init, headers, redirect: 'manual' });
     dpop?.hear(to, response);
-    return response;
+    return tokens ? conceal(response, tokens.accessToken) : response;
   }
 
-  async function authorized(href: string, init: RequestInit): Promise<Response> {
+  async function authorized(
+    href: string,
+    { whilePaused = (work) => work(), ...init }: RequestInit & Pausable,
+  ): Promise<Response> {
     const to = new URL(href);
     if (to.origin !== server.origin) return send(href, init);
     // Nobody is asked to log in for the sake of saying goodbye, or of a stream in the background.
     const isWanted = init.method === 'POST' || !new Headers(init.headers).has('mcp-protocol-version');
-    let [mayRefresh, mayGrant] = [true, isWanted || !options.grant?.redirectUri];
+    const mayGrant = isWanted || !options.grant?.redirectUri;
     let tokens = await keeper.current();
-    if (tokens?.refreshToken && (tokens.expiresAt ?? Infinity) <= Date.now()) {
+    if (tokens?.refreshToken && hasExpired(tokens)) {
       // If this fails, the server's refusal will say more.
-      const early = keeper.renew(tokens, { challenge: {}, mayRefresh, mayGrant: false });
-      tokens = (await early.catch(() => undefined))?.tokens ?? (await keeper.current());
+      const early = keeper.renew(tokens, { challenge: {}, mayRefresh: true, mayGrant: false });
+      tokens = (await whilePaused(() => early).catch(() => undefined)) ?? (await keeper.current());
     }
 
-    for (let retries = 0; ; retries++) {
+    for (let retries = 0, isNew = false; ; retries++) {
       const response = await sendWith(tokens, to, init);
       if ((response.status !== 401 && response.status !== 403) || retries === MAX_RETRIES) return response;
+      // No token would be sent there, so none would help.
+      if (tokens && !isWithin(to, tokens.resource)) return response;
       const challenge = challengeIn(response);
       const lacksScope = challenge.error === 'insufficient_scope';
       if (response.status === 403 && !lacksScope) return response;
-      if (challenge.error !== 'use_dpop_nonce') {
-        const renewed = await keeper.renew(tokens, { challenge, mayRefresh: mayRefresh && !lacksScope, mayGrant });
-        if (!renewed.tokens) return response;
-        mayRefresh = false;
-        // After a first login, the server may still name a scope that this request needs.
-        if (renewed.granted && (tokens || lacksScope)) mayGrant = false;
-        tokens = renewed.tokens;
+      if (!dpop || challenge.error !== 'use_dpop_nonce') {
+        const onlyForMore = lacksScope || isNew;
+        const renewing = keeper.renew(tokens, { challenge, mayRefresh: !onlyForMore, mayGrant, onlyForMore });
+        // The time that a user takes to log in is not the server's.
+        tokens = await whilePaused(() => renewing).catch((error: unknown) => {
+          response.body?.cancel().catch(() => {});
+          throw error;
+        });
+        if (!tokens) return response;
+        isNew = !hasExpired(tokens);
       }
       await response.body?.cancel();
       init.signal?.throwIfAborted();
@@ -87,3 +101,5 @@ export function oauthFetch(url: string | URL, options: OAuthOptions = {}): OAuth
 
   return Object.assign(authorized, { login, logout: () => keeper.forget() });
 }
+
+const hasExpired = ({ expiresAt = Infinity }: Tokens): boolean => expiresAt <= Date.now();

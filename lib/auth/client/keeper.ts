@@ -12,6 +12,8 @@ export interface Need {
   challenge: Challenge;
   mayRefresh: boolean;
   mayGrant: boolean;
+  /** Repeating the last grant would not help: there must be a further scope to ask for. */
+  onlyForMore?: boolean;
 }
 
 export class Keeper {
@@ -21,7 +23,11 @@ export class Keeper {
   #tokens?: Tokens;
   /** The last challenge, since a token may run out with none to say where the metadata is. */
   #metadataUrl?: string;
-  #renewing?: Promise<{ tokens?: Tokens; granted?: boolean }>;
+  #renewing?: Promise<Tokens | undefined>;
+  /** The scopes that refused calls are waiting for, so that one login serves them all. */
+  readonly #challenged = new Set<string>();
+  /** The tokens that the last grant gave. */
+  #granted?: Tokens;
 
   constructor(server: URL, party: Party) {
     this.#server = server;
@@ -30,17 +36,15 @@ export class Keeper {
   }
 
   async current(): Promise<Tokens | undefined> {
-    return (this.#tokens ??= await this.#party.store.get('tokens', this.#key));
+    const saved = this.#tokens ?? (await this.#party.store.get('tokens', this.#key));
+    return (this.#tokens ??= saved);
   }
 
   /** Replaces tokens that did not do. All who find that at once share one renewal. With no way on, gives none. */
-  async renew(stale: Tokens | undefined, need: Need): Promise<{ tokens?: Tokens; granted?: boolean }> {
-    if (this.#renewing) {
-      const shared = await this.#renewing;
-      // That renewal may have been for other scopes, so it does not count as this caller's own grant.
-      return shared.tokens ? { tokens: shared.tokens } : this.renew(stale, need);
-    }
-    if (this.#tokens && this.#tokens !== stale) return { tokens: this.#tokens };
+  async renew(stale: Tokens | undefined, need: Need): Promise<Tokens | undefined> {
+    for (const scope of stringsIn(need.challenge.scope)) this.#challenged.add(scope);
+    if (this.#renewing) return (await this.#renewing) ?? this.renew(stale, need);
+    if (this.#tokens && this.#tokens.accessToken !== stale?.accessToken) return this.#tokens;
     return (this.#renewing = this.#renew(stale, need).finally(() => (this.#renewing = undefined)));
   }
 
@@ -60,25 +64,30 @@ export class Keeper {
     return true;
   }
 
-  async #renew(stale: Tokens | undefined, { challenge, mayRefresh, mayGrant }: Need) {
+  async #renew(stale: Tokens | undefined, { challenge, mayRefresh, mayGrant, onlyForMore }: Need) {
     const { store, grant, fetch } = this.#party;
     const saved = await store.get('tokens', this.#key);
-    if (saved && saved.accessToken !== stale?.accessToken) return { tokens: (this.#tokens = saved) };
+    if (saved && saved.accessToken !== stale?.accessToken) return (this.#tokens = saved);
     const canRefresh = mayRefresh && saved?.refreshToken !== undefined;
-    if (!canRefresh && !(grant && mayGrant)) return {};
+    if (!canRefresh && !(grant && mayGrant)) return undefined;
 
     // Found anew each time, since a server may move to another issuer.
     const authority = await this.#discover(challenge, saved);
     const earlier = saved?.issuer === authority.issuer ? saved : undefined;
     const refreshed = earlier && canRefresh ? await this.#refresh(authority, earlier) : undefined;
-    if (refreshed || !grant || !mayGrant) return { tokens: refreshed };
+    if (refreshed || !grant || !mayGrant) return refreshed;
 
-    const challenged = stringsIn(challenge.scope);
-    const wanted = [...(this.#party.scopes ?? []), ...(earlier?.scopes ?? []), ...challenged];
-    const scopes = [...new Set(wanted.length > 0 || this.#party.scopes ? wanted : authority.scopes)];
+    const wanted = [...(this.#party.scopes ?? []), ...(earlier?.scopes ?? []), ...this.#challenged];
+    this.#challenged.clear();
+    const isUntold =
+      challenge.error === 'insufficient_scope' ? !challenge.scope : !wanted.length && !this.#party.scopes;
+    const scopes = [...new Set(isUntold ? [...wanted, ...authority.scopes] : wanted)];
+    const asked = earlier && earlier.accessToken === this.#granted?.accessToken ? earlier.scopes : undefined;
+    if (onlyForMore && asked && scopes.every((scope) => asked.includes(scope))) return undefined;
+
     const client = await clientFor(this.#party, authority, grant.redirectUri);
     const form = await grant.form({ authority, client, scopes, fetch });
-    return { tokens: await this.#redeem(authority, client, form, { scopes }), granted: true };
+    return (this.#granted = await this.#redeem(authority, client, form, { scopes }));
   }
 
   async #refresh(authority: Authority, tokens: Tokens): Promise<Tokens | undefined> {
@@ -141,6 +150,8 @@ export class Keeper {
 
   #discover(challenge: Challenge, saved: Tokens | undefined): Promise<Authority> {
     const { fetch, client } = this.#party;
+    // An earlier run has shown whose client this is.
+    if (client && saved?.clientId === client.id) client.issuer ??= saved.issuer;
     this.#metadataUrl = challenge.resource_metadata ?? this.#metadataUrl;
     return discover(fetch, this.#server, { resource_metadata: this.#metadataUrl }, client?.issuer ?? saved?.issuer);
   }

@@ -36,7 +36,9 @@ export async function requestToken(send: Fetch, endpoint: TokenEndpoint, form: F
     if (dpop && json?.error === 'use_dpop_nonce' && attempt === 1) continue;
     const sent = Object.entries({ ...form, ...proof, secret: client?.secret, secretHeader: authorization?.slice(6) });
     const secrets = sent.flatMap(([name, value]) =>
-      value && /^(code|secret)|(token|assertion|secret)$/.test(name) ? value : [],
+      value && /^(code|secret)|(token|assertion|secret)$/.test(name)
+        ? [value, paramsOf({ _: value }).toString().slice(2)]
+        : [],
     );
     throw refusal(`${url.origin} gave no token (status ${response.status})`, json, secrets);
   }

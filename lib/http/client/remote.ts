@@ -1,5 +1,6 @@
 // The server at the other end of a URL: requests to it with the user's headers, and what its refusals mean.
 // Errors name its origin alone, since a path or a query may hold a key.
+import type { Receiver } from '../../client/transport.ts';
 import { ClosedError, messageOf } from '../../jsonrpc/errors.ts';
 import { classify, encode, type Response as RpcResponse } from '../../jsonrpc/messages.ts';
 import { textOf } from '../body.ts';
@@ -14,6 +15,9 @@ export interface HttpTransportOptions {
   fetch?: (url: string, init: RequestInit) => Promise<Response>;
 }
 
+/** What a stand-in for `fetch` finds in its `init`, beside the standard members. */
+export type Pausable = Partial<Pick<Receiver, 'whilePaused'>>;
+
 export interface Init {
   method: string;
   headers: Record<string, string>;
@@ -25,6 +29,7 @@ const MAX_REDIRECTS = 5;
 
 export class Remote {
   readonly url: URL;
+  whilePaused: Pausable['whilePaused'];
   readonly #headers: Record<string, string> = {};
   readonly #fetch: HttpTransportOptions['fetch'];
   /** The latest that was sent, which is as secret as a key. */
@@ -55,7 +60,8 @@ export class Remote {
     let response: Response;
     try {
       init.signal.throwIfAborted();
-      response = await (this.#fetch ?? fetch)(url.href, { ...init, headers, redirect: 'manual' });
+      const extra = this.#fetch && { whilePaused: this.whilePaused };
+      response = await (this.#fetch ?? fetch)(url.href, { ...init, ...extra, headers, redirect: 'manual' });
     } catch (error) {
       if (init.signal.aborted) throw init.signal.reason;
       // A `TypeError` is how `fetch` reports the network. Anything else is the caller's own, such as a failed login.

@@ -31,6 +31,7 @@ export class SseTransport implements Transport {
 
   open(receiver: Receiver): void {
     this.#receiver = receiver;
+    this.#remote.whilePaused = (work) => receiver.whilePaused(work);
     this.#posts = new Posts(receiver);
   }
 

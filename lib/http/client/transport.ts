@@ -39,6 +39,7 @@ class HttpTransport implements Transport {
 
   open(receiver: Receiver): void {
     this.#receiver = receiver;
+    this.#remote.whilePaused = (work) => receiver.whilePaused(work);
     this.#posts = new Posts(receiver);
   }
 
