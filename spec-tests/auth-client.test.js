@@ -50,23 +50,26 @@ for (const [name, changes] of Object.entries({
   });
 }
 
+const broken = () => new Response(new ReadableStream({ pull: (stream) => stream.error(new Error('cut')) }));
 const promisesIss = { authorization_response_iss_parameter_supported: true };
-for (const [name, changes, message] of [
-  ['metadata for another resource', { resource: 'https://mcp.example/mc' }, /another resource/],
-  ['metadata for another issuer', { metadata: { issuer: `${ISSUER}/` } }, /another issuer/],
-  ['an issuer without HTTPS', { issuer: 'http://issuer.example' }, /must use HTTPS/],
-  ['an issuer with control characters', { issuer: `${ISSUER}/\x1b[2J` }, /names no authorization server/],
-  ['a token endpoint without HTTPS', { metadata: { token_endpoint: 'http://issuer.example/token' } }, /HTTPS/],
-  ['a login page that is a script', { metadata: { authorization_endpoint: 'javascript:0' } }, /HTTPS/],
-  ['a remote server that names this machine', { issuer: 'http://127.0.0.1:7000' }, /on this machine/],
-  ['an issuer without PKCE', { metadata: { code_challenge_methods_supported: ['plain'] } }, /PKCE/],
-  ['another state', { redirect: { state: 'other' } }, /state differs/],
-  ['another iss, whose error is not shown', { redirect: { iss: `${ISSUER}/`, error: 'no' } }, /as its issuer$/],
-  ['a promised iss that is missing', { metadata: promisesIss }, /as its issuer/],
-  ['a user who declines', { redirect: { error: 'access_denied' } }, /refused the login: access_denied/],
-  ['metadata that is busy', { intercept: ({ body }) => (body ? undefined : json({}, 429)) }, /status 429/],
-]) {
-  test(`no token is asked for after ${String(name)}`, async () => {
+for (const [name, [changes, message]] of Object.entries({
+  'metadata for another resource': [{ resource: 'https://mcp.example/mc' }, /another resource/],
+  'metadata for another issuer': [{ metadata: { issuer: `${ISSUER}/` } }, /another issuer/],
+  'an issuer without HTTPS': [{ issuer: 'http://issuer.example' }, /must use HTTPS/],
+  'an issuer with control characters': [{ issuer: `${ISSUER}/\x1b[2J` }, /names no authorization server/],
+  'a token endpoint without HTTPS': [{ metadata: { token_endpoint: 'http://issuer.example/token' } }, /HTTPS/],
+  'a login page that is a script': [{ metadata: { authorization_endpoint: 'javascript:0' } }, /HTTPS/],
+  'a remote server that names this machine': [{ issuer: 'http://127.0.0.1:7000' }, /on this machine/],
+  'an issuer without PKCE': [{ metadata: { code_challenge_methods_supported: ['plain'] } }, /PKCE/],
+  'another state': [{ redirect: { state: 'other' } }, /state differs/],
+  'another iss, whose error is not shown': [{ redirect: { iss: `${ISSUER}/`, error: 'no' } }, /as its issuer$/],
+  'a promised iss that is missing': [{ metadata: promisesIss }, /as its issuer/],
+  'a user who declines': [{ redirect: { error: 'access_denied' } }, /refused the login: access_denied/],
+  'metadata that is too large': [{ metadata: { more: 'x'.repeat(2 ** 20) } }, /more than 1048576 bytes/],
+  'metadata that breaks off': [{ intercept: ({ body }) => (body ? undefined : broken()) }, /could not be reached/],
+  'metadata that is busy': [{ intercept: ({ body }) => (body ? undefined : json({}, 429)) }, /status 429/],
+})) {
+  test(`no token is asked for after ${name}`, async () => {
     const it = world(changes);
     await assert.rejects(ask(it.oauth()), { name: 'AuthError', message });
     assert.deepEqual(it.grants(), []);

@@ -50,14 +50,18 @@ export async function requestJson(
   init: { method?: string; headers?: Record<string, string>; body?: string } = {},
 ): Promise<{ response: Response; json?: JsonObject }> {
   const headers = { accept: 'application/json', ...init.headers };
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
   let response: Response;
+  let text: string | undefined;
   try {
-    response = await send(url.href, { ...init, headers, redirect: 'manual', signal: AbortSignal.timeout(TIMEOUT_MS) });
+    response = await send(url.href, { ...init, headers, redirect: 'manual', signal });
+    text = await textOf(response.body, MAX_BYTES);
   } catch {
-    throw new AuthError(`${url.origin} could not be reached`);
+    throw new AuthError(`${url.origin} could not be reached${signal.aborted ? ` within ${TIMEOUT_MS} ms` : ''}`);
   }
+  if (text === undefined && response.ok) throw new AuthError(`${url.origin} sent more than ${MAX_BYTES} bytes`);
   try {
-    const json: unknown = JSON.parse((await textOf(response.body, MAX_BYTES)) ?? '');
+    const json: unknown = JSON.parse(text ?? '');
     return { response, json: isObject(json) ? json : undefined };
   } catch {
     return { response };
