@@ -9,6 +9,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
+import { NO_TOKENS } from './support/no-tokens.js';
 
 const example = (name) => fileURLToPath(new URL(`../dist/examples/${name}.js`, import.meta.url));
 const KEY = 'dummy-key';
@@ -36,7 +37,7 @@ async function runExample(t, { script, args = [], input, autoApprove, env, onQue
   const options = {
     timeout: 30_000,
     killSignal: 'SIGKILL',
-    env: { ANTHROPIC_API_KEY: KEY, ANTHROPIC_MODEL: 'scripted', ANTHROPIC_BASE_URL: base, ...env },
+    env: { ...NO_TOKENS, ANTHROPIC_API_KEY: KEY, ANTHROPIC_MODEL: 'scripted', ANTHROPIC_BASE_URL: base, ...env },
   };
   const ran = await new Promise((resolve) => {
     const child = execFile(process.execPath, [example('agent'), config, ...args], options, (_, stdout, stderr) =>

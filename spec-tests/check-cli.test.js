@@ -8,6 +8,7 @@ import { after, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { checkServer, checkTranscript, formatJunit } from 'baremcp/check';
 import { stdioTarget } from 'baremcp/node/check';
+import './support/no-tokens.js';
 
 const at = (path) => fileURLToPath(new URL(path, import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), 'baremcp-check-'));

@@ -11,6 +11,7 @@ import { createServer, prompt, resource, tool } from 'baremcp/server';
 import { read } from '../dist/cli/commands/read.js';
 import { withOwner } from '../dist/cli/owner.js';
 import { invocationOf, parse } from '../dist/cli/usage.js';
+import { NO_TOKENS } from './support/no-tokens.js';
 
 const main = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), 'baremcp-cli-config-'));
@@ -41,7 +42,7 @@ writeFileSync(good, JSON.stringify({ mcpServers: working }));
 
 const run = (...args) =>
   new Promise((resolve) => {
-    execFile(process.execPath, [main, ...args, '--config', file], { env: {} }, (error, stdout, stderr) =>
+    execFile(process.execPath, [main, ...args, '--config', file], { env: NO_TOKENS }, (error, stdout, stderr) =>
       resolve({ status: error ? error.code : 0, stdout, stderr }),
     );
   });

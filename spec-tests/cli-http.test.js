@@ -16,14 +16,18 @@ import { call } from '../dist/cli/commands/call.js';
 import { list } from '../dist/cli/commands/list.js';
 import { withClient } from '../dist/cli/target.js';
 import { invocationOf, parse } from '../dist/cli/usage.js';
+import { NO_TOKENS } from './support/no-tokens.js';
 
 const KEY = 'dummy-s3cret';
 const built = (path) => fileURLToPath(new URL(`../dist/${path}.js`, import.meta.url));
 const cwd = mkdtempSync(join(tmpdir(), 'baremcp-cli-http-'));
 const run = (path, args) =>
   new Promise((resolve) => {
-    execFile(process.execPath, [built(path), ...args], { cwd, env: {}, timeout: 30_000 }, (error, stdout, stderr) =>
-      resolve({ status: error ? error.code : 0, stdout, stderr }),
+    execFile(
+      process.execPath,
+      [built(path), ...args],
+      { cwd, env: NO_TOKENS, timeout: 30_000 },
+      (error, stdout, stderr) => resolve({ status: error ? error.code : 0, stdout, stderr }),
     );
   });
 

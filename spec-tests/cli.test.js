@@ -9,6 +9,7 @@ import { after, describe, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { objectIn, pairsIn, typedArguments } from '../dist/cli/arguments.js';
 import { harmless, oneLine } from '../dist/cli/terminal.js';
+import { NO_TOKENS } from './support/no-tokens.js';
 
 const at = (path) => fileURLToPath(new URL(path, import.meta.url));
 const MAIN = at('../dist/cli/main.js');
@@ -22,7 +23,9 @@ const folder = mkdtempSync(join(tmpdir(), 'baremcp-cli-'));
 after(() => rmSync(folder, { recursive: true }));
 
 async function run(args, { env, node = [], main = MAIN, onStart } = {}) {
-  const child = spawn(process.execPath, [...node, main, ...args], { env: { PATH: process.env.PATH, ...env } });
+  const child = spawn(process.execPath, [...node, main, ...args], {
+    env: { ...NO_TOKENS, PATH: process.env.PATH, ...env },
+  });
   const [stdout, stderr] = [[], []];
   child.stdout.on('data', (chunk) => stdout.push(chunk));
   child.stderr.on('data', (chunk) => stderr.push(chunk));

@@ -9,6 +9,7 @@ import { connect } from 'baremcp/client';
 import { readConfig } from 'baremcp/node/host';
 import { parseConfig } from '../dist/host/config.js';
 import { parseSettings } from '../dist/host/jsonc.js';
+import './support/no-tokens.js';
 
 const KEY = 'dummy-s3cret';
 const ME = { name: 'test', version: '1' };

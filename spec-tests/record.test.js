@@ -12,11 +12,13 @@ import { serveHttp } from 'baremcp/node/http';
 import { createServer, tool } from 'baremcp/server';
 import { contentOf, redacted } from '../dist/check/record.js';
 import { Redactor } from '../dist/check/redact.js';
+import { NO_TOKENS } from './support/no-tokens.js';
 
 const MAIN = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const cwd = fs.mkdtempSync(join(tmpdir(), 'baremcp-record-'));
 after(() => fs.rmSync(cwd, { recursive: true }));
-const start = (...args) => spawn(process.execPath, [MAIN, ...args], { cwd, env: { PATH: process.env.PATH } });
+const start = (...args) =>
+  spawn(process.execPath, [MAIN, ...args], { cwd, env: { ...NO_TOKENS, PATH: process.env.PATH } });
 const saved = (file) => fs.readFileSync(join(cwd, file), 'utf8');
 const said = (file, side) =>
   saved(file)

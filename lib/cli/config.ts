@@ -3,6 +3,7 @@ import type { Transport } from '../client/transport.ts';
 import { type Host, startHost } from '../host/host.ts';
 import type { ServerEntry } from '../host/options.ts';
 import { type ConfigOptions, type Place, readConfig, readServers } from '../node/config.ts';
+import { followTasks } from '../tasks/client.ts';
 import { type Invocation, UsageError, VERSION } from './command.ts';
 import { formAnswerer } from './form.ts';
 import { ServerLog } from './server-log.ts';
@@ -39,6 +40,7 @@ export async function withHost<T>(
       signal,
       startMs: timeoutMs && Infinity,
       maxRestarts: 0,
+      tasks: followTasks,
       // The user typed the call.
       approve: () => true,
       elicit: (request, asking) => forms.get(asking.server)?.(request, asking) ?? { action: 'decline' },
@@ -67,7 +69,7 @@ export async function configuredTransport(
 }
 
 /** Makes something of the place of that one server. */
-export async function configuredPlace<T>(invocation: Invocation, reach: (place: Place) => T): Promise<T> {
+export async function configuredPlace<T>(invocation: Invocation, reach: (place: Place) => T | Promise<T>): Promise<T> {
   const read = async (file: string) =>
     Object.fromEntries((await readServers(file, {}, reach)).map(([name, policy, get]) => [name, { ...policy, get }]));
   return onlyOne(await chosen(invocation, read)).get();

@@ -7,6 +7,7 @@ import { call } from './commands/call.ts';
 import { check } from './commands/check.ts';
 import { demo } from './commands/demo.ts';
 import { list } from './commands/list.ts';
+import { login, logout } from './commands/login.ts';
 import { prompt } from './commands/prompt.ts';
 import { read } from './commands/read.ts';
 import { record } from './commands/record.ts';
@@ -14,7 +15,7 @@ import { replay } from './commands/replay.ts';
 import { err, oneLine, out, printJson, warn } from './terminal.ts';
 import { help, invocationOf, parse } from './usage.ts';
 
-const COMMANDS: readonly Command[] = [demo, list, call, read, prompt, check, record, replay];
+const COMMANDS: readonly Command[] = [demo, list, call, read, prompt, check, record, replay, login, logout];
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 

@@ -3,11 +3,10 @@
 import { isSecretName } from '../check/redact.ts';
 import type { Target } from '../check/wire.ts';
 import type { Place } from '../node/config.ts';
-import { httpTarget } from '../node/http-wire.ts';
 import { type Invocation, UsageError } from './command.ts';
 import { configuredPlace } from './config.ts';
 import { targetFor } from './target.ts';
-import { headersIn } from './url.ts';
+import { headersIn, loggedInTarget } from './url.ts';
 
 export async function placeFor(invocation: Invocation): Promise<Place> {
   const { flags, commandLine: [command, ...args] = [] } = invocation;
@@ -20,8 +19,8 @@ export async function placeFor(invocation: Invocation): Promise<Place> {
 }
 
 /** A wire that also does what the client of a recording did beside its messages, such as listening for the server's. */
-export const asClient = ({ url, headers }: Exclude<Place, { type: 'stdio' }>, maxMessageBytes?: number): Target =>
-  httpTarget(url, { headers: Object.fromEntries(headers), asClient: true, maxMessageBytes });
+export const asClient = (place: Exclude<Place, { type: 'stdio' }>, maxMessageBytes?: number): Promise<Target> =>
+  loggedInTarget(place, { asClient: true, maxMessageBytes });
 
 /** All that a config or `--header` gives, and of an inherited environment or a command line, what is named as secret. */
 export function secretsOf(place: Place): string[] {

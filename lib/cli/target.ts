@@ -5,15 +5,15 @@ import type { ClientOptions } from '../client/options.ts';
 import type { Transport } from '../client/transport.ts';
 import type { Place } from '../node/config.ts';
 import { hiderFor } from '../node/discreet.ts';
-import { httpTarget } from '../node/http-wire.ts';
 import { type SpawnOptions, spawnServer } from '../node/spawn.ts';
 import { stdioTarget } from '../node/stdio-wire.ts';
+import { followTasks } from '../tasks/client.ts';
 import { type Flags, type Invocation, UsageError, VERSION } from './command.ts';
 import { configuredPlace, configuredTransport } from './config.ts';
 import { formAnswerer } from './form.ts';
 import { ServerLog } from './server-log.ts';
 import { ARROWS, err, oneLine, warn } from './terminal.ts';
-import { headersIn, urlTransport, withAdvice } from './url.ts';
+import { headersIn, loggedInTarget, loggedInTransport, urlTransport, withAdvice } from './url.ts';
 
 /** The flags that name a server. Every command with a target takes them, and `transportFor` reads them. */
 export const TARGET_FLAGS: Flags = {
@@ -30,7 +30,9 @@ export const TARGET_FORMS = [['-- COMMAND [ARGS…]', 'start this server and tal
 export async function transportFor(invocation: Invocation, onStderr: (text: string) => void): Promise<Transport> {
   if (invocation.flags.config) return configuredTransport(invocation, onStderr);
   const named = namedBy(invocation);
-  return 'url' in named ? urlTransport(named.url, named.headers) : spawnServer({ ...named, onStderr, graceMs: 1000 });
+  return 'url' in named
+    ? loggedInTransport(named.url, named.headers)
+    : spawnServer({ ...named, onStderr, graceMs: 1000 });
 }
 
 /** The same server, for work that sends its own text. `onStderr` hears no server of a config: it may say secrets. */
@@ -40,12 +42,12 @@ export async function targetFor(invocation: Invocation, onStderr?: (text: string
   if (!('url' in named)) return stdioTarget({ ...named, onStderr });
   // For its refusal of a bad URL or header.
   urlTransport(named.url, named.headers);
-  return httpTarget(named.url.trim(), { headers: headersIn(named.headers) });
+  return loggedInTarget({ url: named.url.trim(), headers: Object.entries(headersIn(named.headers)) });
 }
 
-function targetAt(place: Place): Target {
+async function targetAt(place: Place): Promise<Target> {
   if (place.type === 'stdio') return stdioTarget({ ...place.spawn, hide: hiderFor(place.spawn, place.variables) });
-  return httpTarget(place.url, { headers: Object.fromEntries(place.headers) });
+  return loggedInTarget(place);
 }
 
 function namedBy({ flags, commandLine }: Invocation): SpawnOptions | { url: string; headers: string[] } {
@@ -83,6 +85,7 @@ export async function withClient<T>(
       revision,
       timeoutMs,
       signal,
+      tasks: followTasks,
       onError: (error) => warn(error.message),
       elicit: formAnswerer(() => client?.serverInfo?.name, finished.signal),
       ...options,

@@ -13,6 +13,7 @@ import {
   toAnthropic,
 } from 'baremcp/host';
 import { readConfig } from 'baremcp/node/host';
+import { followTasks } from 'baremcp/tasks';
 
 type Block = { type: string };
 
@@ -38,7 +39,14 @@ let lastQuestion = Promise.resolve(false);
 
 try {
   const onError = (error: Error, server: string) => report(`${server}: ${error.message}`);
-  const host = await startHost(servers, { name: 'agent', version: '1.0.0', approve, onError, signal });
+  const host = await startHost(servers, {
+    name: 'agent',
+    version: '1.0.0',
+    approve,
+    onError,
+    signal,
+    tasks: followTasks,
+  });
   try {
     const messages: AgentMessage<Block>[] = [];
     for await (const content of task === undefined ? turns() : [task]) {

@@ -14,6 +14,7 @@ import { httpTransport } from '../http/client/transport.ts';
 import { messageOf } from '../jsonrpc/errors.ts';
 import type { MaybePromise } from '../jsonrpc/platform.ts';
 import { spawnDiscreetly } from './discreet.ts';
+import { advisingFetch, savedFor } from './saved-tokens.ts';
 import type { SpawnOptions } from './spawn.ts';
 
 /** How a config file is read, and its servers reached. */
@@ -22,7 +23,9 @@ export interface ConfigOptions {
   env?: Readonly<Record<string, string | undefined>>;
   /** Gets what a server writes to stderr, in whole lines, with its secrets hidden. */
   onStderr?: (text: string, server: string) => void;
-  /** The `fetch` for a remote server, such as one that adds saved OAuth tokens. Default: the global one. */
+  /** The file of saved OAuth tokens, or false to read none. Default: that of `baremcp login`. */
+  tokenFile?: string | URL | false;
+  /** The `fetch` for a remote server. A server for which it returns one gets no saved token. */
   fetchFor?: (url: string) => MaybePromise<HttpTransportOptions['fetch']>;
 }
 
@@ -63,14 +66,16 @@ export async function readServers<T>(
   ]);
 }
 
-async function transportOf(place: Place, { fetchFor }: ConfigOptions): Promise<Transport> {
+async function transportOf(place: Place, { fetchFor, tokenFile }: ConfigOptions): Promise<Transport> {
   if (place.type === 'stdio') return spawnDiscreetly(place.spawn, place.variables);
   const { type, url, headers } = place;
   const reach = type === 'sse' ? sseTransport : httpTransport;
   // The transport's own refusal of a bad URL does not quote it, and one from `fetchFor` might.
   const plain = reach(url, { headers });
   const fetch = await fetchFor?.(url);
-  return fetch ? reach(url, { headers, fetch }) : plain;
+  if (fetch) return reach(url, { headers, fetch });
+  const saved = tokenFile !== false && (await savedFor(url, headers, tokenFile));
+  return saved ? reach(url, { headers, fetch: advisingFetch(saved) }) : plain;
 }
 
 async function placeOf(

@@ -11,6 +11,7 @@ import { tool } from '../../dist/server/index.js';
 import { desk } from './peers/desk.js';
 import { listening } from './support/listening.js';
 import { inInterop, inRoot, official, scratch } from './support/places.js';
+import '../support/no-tokens.js';
 
 const command = process.execPath;
 

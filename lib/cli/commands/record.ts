@@ -30,7 +30,7 @@ export const record: Command = {
     const header = { transcript: 1, about: flags.about as string | undefined } as const;
     const open = () =>
       new Recording(file, { header, secrets: secretsOf(place), overwrite: !!flags.force, trace, maxLineBytes });
-    if (place.type !== 'stdio') return bridge(asClient(place, maxLineBytes), open(), maxLineBytes, invocation);
+    if (place.type !== 'stdio') return bridge(await asClient(place, maxLineBytes), open(), maxLineBytes, invocation);
 
     // The file comes second, so that a mistyped command costs no recording.
     const child = await launch(place.spawn, place.spawn.name ? `server "${place.spawn.name}"` : 'the server');

@@ -50,7 +50,7 @@ async function play(transcript: Transcript, ignore: string[], invocation: Invoca
   const { signal, timeoutMs } = invocation;
   const log = new ServerLog(invocation.trace);
   const place = await placeFor(invocation);
-  const target = place.type === 'stdio' ? await targetFor(invocation, log.write) : asClient(place);
+  const target = place.type === 'stdio' ? await targetFor(invocation, log.write) : await asClient(place);
   const dial: typeof target.dial = (onEvent) => {
     signal.addEventListener('abort', () => onEvent({ from: 'server', end: 'was left' }));
     return target.dial((event) => {

@@ -1,0 +1,106 @@
+// `baremcp login` and `logout`: the only commands that send the user to a browser, or take tokens away.
+import { spawn } from 'node:child_process';
+import { oauthFetch } from '../../auth/client/fetch.ts';
+import type { Tokens } from '../../auth/client/options.ts';
+import { isLoopback, stringsIn } from '../../auth/web.ts';
+import { loopbackLogin } from '../../node/loopback.ts';
+import { keyOf } from '../../node/saved-tokens.ts';
+import { type Login, TokenFile } from '../../node/token-file.ts';
+import { type Command, type Invocation, UsageError } from '../command.ts';
+import { err, oneLine, out, printJson, warn } from '../terminal.ts';
+import { urlTransport } from '../url.ts';
+
+export const login: Command = {
+  name: 'login',
+  usage: 'URL',
+  about: 'log in to a server, and save its tokens for the other commands',
+  operands: [1, 1],
+  takesTarget: false,
+  flags: {
+    scope: { value: 'SCOPE', multiple: true, about: 'with login, ask for this scope too; may be repeated' },
+    'client-id': { value: 'ID', about: 'with login, be this client; its secret goes in BAREMCP_CLIENT_SECRET' },
+    'client-metadata-url': { value: 'URL', about: 'with login, be the client that this document describes' },
+    port: { value: 'PORT', about: 'with login, take the redirect at http://127.0.0.1:PORT/callback' },
+    'no-browser': { about: 'with login, only print the address to visit' },
+  },
+
+  async run(invocation) {
+    const { flags, json, signal, timeoutMs } = invocation;
+    const server = serverIn(invocation);
+    const [store, key] = [new TokenFile(), keyOf(server)];
+    const given = loginIn(invocation);
+    const earlier = await store.get<Login>('logins', key);
+    const chosen = given.client || given.clientMetadataUrl ? given : { ...earlier, port: given.port ?? earlier?.port };
+    await loopbackLogin(server, {
+      ...chosen,
+      store,
+      scopes: flags.scope ? (flags.scope as string[]).flatMap(stringsIn) : undefined,
+      signal,
+      timeoutMs,
+      open(url) {
+        err.line(`To log in to ${server.origin}, visit:\n\n  ${oneLine(url)}\n`);
+        if (!flags['no-browser'] && process.stdin.isTTY && process.stderr.isTTY) openBrowser(url);
+      },
+    });
+    const { issuer, scopes = [] } = (await store.get<Tokens>('tokens', key)) ?? {};
+    // With its issuer, so that its secret never goes to another.
+    const client = chosen.client && { ...chosen.client, issuer };
+    await store.set('logins', key, client || chosen.clientMetadataUrl ? { ...chosen, client } : undefined);
+    if (json) printJson({ issuer, scopes, file: store.path });
+    else
+      out.line(oneLine(`Logged in to ${server.origin} (${scopes.join(' ') || 'no scopes'}); saved in ${store.path}`));
+    return true;
+  },
+};
+
+export const logout: Command = {
+  name: 'logout',
+  usage: 'URL',
+  about: "forget a server's tokens, and ask their issuer to revoke them",
+  operands: [1, 1],
+  takesTarget: false,
+
+  async run(invocation) {
+    const server = serverIn(invocation);
+    const store = new TokenFile();
+    const { client } = (await store.get<Login>('logins', keyOf(server))) ?? {};
+    await store.set('logins', keyOf(server), undefined);
+    const loggedOut = await oauthFetch(server, { store, client }).logout();
+    if (invocation.json) printJson({ loggedOut });
+    else out.line(loggedOut ? `Logged out of ${server.origin}` : `No login is saved for that URL of ${server.origin}`);
+    return true;
+  },
+};
+
+function serverIn({ operands: [url = ''] }: Invocation): URL {
+  // For its refusal of a bad URL.
+  urlTransport(url, []);
+  const server = new URL(url.trim());
+  if (server.protocol === 'https:' || isLoopback(server)) return server;
+  throw new UsageError('a server that takes tokens must use HTTPS, except on loopback');
+}
+
+function loginIn({ flags }: Invocation): Login {
+  const { 'client-id': id, 'client-metadata-url': document, port } = flags as Record<string, string | undefined>;
+  if (id === '') throw new UsageError('--client-id is empty');
+  if (id && document) throw new UsageError('choose one of --client-id and --client-metadata-url');
+  if (document !== undefined && !(URL.canParse(document) && /^https:\/\/[^/]+\/./i.test(document))) {
+    throw new UsageError('--client-metadata-url takes an https:// URL with a path');
+  }
+  if (port !== undefined && !(/^\d+$/.test(port) && Number(port) <= 65_535)) {
+    throw new UsageError('--port takes a number from 0 to 65535');
+  }
+  const client = id ? { id, secret: process.env.BAREMCP_CLIENT_SECRET?.trim() || undefined } : undefined;
+  return { client, clientMetadataUrl: document, port: port === undefined ? undefined : Number(port) };
+}
+
+const OPENERS: Record<string, string[]> = { darwin: ['open'], win32: ['rundll32', 'url.dll,FileProtocolHandler'] };
+
+/** The server chose the URL, so no shell may read it. The OAuth client has seen to it that it is a web address. */
+function openBrowser(url: string): void {
+  const [command = 'xdg-open', ...args] = OPENERS[process.platform] ?? [];
+  const env = { ...process.env, BAREMCP_CLIENT_SECRET: undefined };
+  spawn(command, [...args, url], { env, stdio: 'ignore', detached: true })
+    .on('error', () => warn(`${command} could not be started, so open that address yourself`))
+    .unref();
+}

@@ -1,0 +1,88 @@
+// Using what `baremcp login` has saved: tokens are sent and refreshed, but nobody is ever asked to log in. A refusal
+// says which login to run instead.
+import { challengeIn } from '../auth/client/discovery.ts';
+import { oauthFetch } from '../auth/client/fetch.ts';
+import { type Fetch, isLoopback, stringsIn } from '../auth/web.ts';
+import { textOf } from '../http/body.ts';
+import { Remote } from '../http/client/remote.ts';
+import { messageOf } from '../jsonrpc/errors.ts';
+import { type Login, TokenFile } from './token-file.ts';
+
+export interface Saved {
+  /** Sends the tokens, if there are any. */
+  fetch?: Fetch;
+  /** What to do about a response, if a login would help. */
+  advise(response: Response): string | undefined;
+}
+
+/** Gives nothing where tokens have no place: beside an `Authorization` header, or on plain HTTP to another machine. */
+export async function savedFor(
+  url: string,
+  headers: [string, string][],
+  path?: string | URL,
+): Promise<Saved | undefined> {
+  const server = new URL(url);
+  if (headers.some(([name]) => /^authorization$/i.test(name))) return undefined;
+  if (server.protocol !== 'https:' && !isLoopback(server)) return undefined;
+  try {
+    const store = new TokenFile(path);
+    const hasTokens = (await store.get('tokens', keyOf(server))) !== undefined;
+    const advise = (response: Response) => adviceOn(response, server, hasTokens);
+    if (!hasTokens) return { advise };
+    const { client } = (await store.get<Login>('logins', keyOf(server))) ?? {};
+    return { advise, fetch: oauthFetch(server, { store, client, fetch: sendDiscreetly }) };
+  } catch (error) {
+    // A file that cannot be read must not cost the servers that need no token.
+    return { advise: ({ status }) => (status === 401 ? `no saved token was sent. ${messageOf(error)}` : undefined) };
+  }
+}
+
+/** The `fetch` for a transport. It fails as the transport would, but with the advice. */
+export const advisingFetch =
+  (saved: Saved): Fetch =>
+  async (url, init) => {
+    const response = await (saved.fetch ?? fetch)(url, init);
+    const advice = saved.advise(response);
+    if (!advice) return response;
+    const { method = init.method } = JSON.parse((init.body as string | undefined) ?? '{}') as { method?: string };
+    const { error } = await new Remote(url, { headers: new Headers(init.headers) }).refusal(response, String(method));
+    error.message += `; ${advice}`;
+    throw error;
+  };
+
+/** As the OAuth client files a server's tokens. */
+export const keyOf = ({ origin, pathname }: URL): string => origin + pathname.replace(/\/$/, '');
+
+function adviceOn(response: Response, { origin, pathname, search }: URL, hasTokens: boolean): string | undefined {
+  const { error, scope } = challengeIn(response);
+  const lacksScope = response.status === 403 && error === 'insufficient_scope';
+  if (response.status !== 401 && !lacksScope) return undefined;
+  // The line is for pasting into a shell, so it holds only plain words. A long word of a URL may be a key.
+  const isPlain = /^https?:\/\/[\w.:-]+$/.test(origin) && /^(\/[\w.-]{0,7})*$/.test(pathname) && !search;
+  const scopes = lacksScope ? stringsIn(scope).filter((one) => /^\w[\w.:/@+-]{0,199}$/.test(one)) : [];
+  const words = [isPlain ? origin + pathname : 'URL', ...scopes.slice(0, 20).map((one) => `--scope ${one}`)];
+  const run = `run "baremcp login ${words.join(' ')}"${isPlain ? '' : " with the server's URL"}`;
+  if (lacksScope) return `a scope is missing, so ${run}`;
+  return hasTokens ? `the saved login is no longer accepted, so ${run}` : `${run}, or send credentials in a header`;
+}
+
+/** The tokens that this process has sent lately. One so short that other text has it by chance is left out. */
+const sent = new Set<string>();
+
+/** For text in which a server may repeat a saved token. */
+export const withoutTokens = (text: string): string =>
+  [...sent].reduce((rest, token) => rest.replaceAll(token, '<redacted>'), text);
+
+/** Notes the token, and takes it out of a refusal, whose words end up in errors. */
+async function sendDiscreetly(url: string, init: RequestInit): Promise<Response> {
+  const [, token] = /^(?:Bearer|DPoP) (.{8,})/.exec(new Headers(init.headers).get('authorization') ?? '') ?? [];
+  if (token) {
+    sent.delete(token);
+    if (sent.add(token).size > 100) sent.delete([...sent][0] ?? '');
+  }
+  const response = await fetch(url, init);
+  if (!token || response.status < 400) return response;
+  const headers = [...response.headers].map(([name, value]): [string, string] => [name, withoutTokens(value)]);
+  const text = await textOf(response.body, 65_536).catch(() => '');
+  return new Response(Buffer.from(withoutTokens(text ?? '')), { status: response.status, headers });
+}
