@@ -6,13 +6,13 @@ import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
 export type CryptoKey = Awaited<ReturnType<typeof crypto.subtle.importKey>>;
 
 /** The algorithms that tokens may be signed with. */
-export type JwtAlgorithm = `${'RS' | 'PS' | 'ES'}${256 | 384 | 512}` | 'EdDSA';
+export type JwtAlgorithm = `${'RS' | 'PS' | 'ES'}${256 | 384 | 512}` | 'EdDSA' | 'Ed25519';
 
 /** What Web Crypto calls an algorithm, for importing a key as for using it. */
 export function algorithmOf(alg: string): { name: string; hash?: string; namedCurve?: string; saltLength?: number } {
-  if (alg === 'EdDSA') return { name: 'Ed25519' };
+  if (alg === 'EdDSA' || alg === 'Ed25519') return { name: 'Ed25519' };
   const [, family, bits] = /^(RS|PS|ES)(256|384|512)$/.exec(alg) ?? [];
-  if (!family) throw new TypeError('The algorithm must be one of RS, PS or ES with 256, 384 or 512, or EdDSA');
+  if (!family) throw new TypeError('The algorithm must be one of RS, PS or ES with 256, 384 or 512, EdDSA or Ed25519');
   const hash = `SHA-${bits}`;
   if (family === 'ES') return { name: 'ECDSA', hash, namedCurve: bits === '512' ? 'P-521' : `P-${bits}` };
   return family === 'RS'
@@ -27,13 +27,15 @@ export async function signJwt(header: { alg: string } & JsonObject, claims: Json
 
 /** A token's parts, none of them to be believed until `isSignedBy` has said so. Nothing, if it is no JWT. */
 export function parseJwt(token: string) {
+  // One spelling only, or a token that has been struck off could come back in another.
+  if (!/^[\w-]+\.[\w-]+\.[\w-]+$/.test(token)) return undefined;
   try {
-    const [head, body, signature, ...more] = token.split('.').map(fromBase64url);
+    const [head, body, signature] = token.split('.').map(fromBase64url);
     const [header, claims] = [head, body].map((part): unknown => JSON.parse(new TextDecoder().decode(part)));
-    if (!isObject(header) || !isObject(claims) || !signature || more.length > 0) return undefined;
+    if (!isObject(header) || !isObject(claims) || !signature) return undefined;
     const signed = bytesOf(token.slice(0, token.lastIndexOf('.')));
     const isSignedBy = (key: CryptoKey) =>
-      crypto.subtle.verify(algorithmOf(String(header.alg)), key, signature, signed);
+      crypto.subtle.verify(algorithmOf(String(header.alg)), key, signature, signed).catch(() => false);
     return { header, claims, isSignedBy };
   } catch {
     return undefined;

@@ -1,7 +1,8 @@
 // A verifier for tokens that are JWTs, by the keys that their issuer publishes.
+// https://www.rfc-editor.org/rfc/rfc9068#section-4
 import { HttpError } from '../../http/error.ts';
 import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
-import { algorithmOf, type CryptoKey, type JwtAlgorithm, parseJwt, seconds } from '../jwt.ts';
+import { algorithmOf, type CryptoKey, type JwtAlgorithm, parseJwt } from '../jwt.ts';
 import { type Fetch, requestJson, secureUrl, stringsIn } from '../web.ts';
 import type { Verifier } from './resource.ts';
 
@@ -15,81 +16,105 @@ export interface JwtVerifierOptions {
   audience?: string;
   /** Default: RS256 and ES256. */
   algorithms?: readonly JwtAlgorithm[];
+  /** Takes only tokens whose `typ` is `at+jwt`, as RFC 9068 asks. Default: also `JWT` or none, as many issuers write. */
+  strictType?: boolean;
   /** How far the clocks may differ. Default: 5,000. */
   leewayMs?: number;
   /** For how long the keys are used before they are fetched again. Default: 600,000. */
   keysMaxAgeMs?: number;
   /** The least time between two fetches, which an unknown key brings on. Default: 5,000. */
   keysCooldownMs?: number;
+  /** Stands in for the global `fetch`. */
   fetch?: Fetch;
 }
 
 /** Checks a token's signature, issuer, audience and time. The principal is its `sub`, under that issuer. */
 export function jwtVerifier(options: JwtVerifierOptions): Verifier {
-  const { issuer, algorithms = ['RS256', 'ES256'], leewayMs = 5000 } = options;
+  const { issuer, audience, algorithms = ['RS256', 'ES256'], leewayMs = 5000 } = options;
   if (typeof issuer !== 'string' || !issuer) throw new TypeError('A JWT verifier needs an issuer');
+  if (!Array.isArray(algorithms) || algorithms.length === 0) throw new TypeError('algorithms must list at least one');
   algorithms.forEach(algorithmOf);
-  const keysFor = keySet(options);
+  for (const name of ['leewayMs', 'keysMaxAgeMs', 'keysCooldownMs'] as const) {
+    if (!((options[name] ?? 0) >= 0)) throw new TypeError(`${name} must be a number, 0 or more`);
+  }
+  const types = options.strictType ? /^(application\/)?at\+jwt$/i : /^(application\/)?(at\+)?jwt$/i;
+  const isSigned = signatureCheck(options);
 
   return async (token, resource) => {
     const jwt = parseJwt(token);
     if (!jwt) return undefined;
     const { header, claims } = jwt;
-    const { iss, aud, exp, nbf = 0, sub = claims.client_id, scope = claims.scp, cnf } = claims;
-    const [now, leeway] = [seconds(), leewayMs / 1000];
+    const { alg, typ = 'JWT', crit } = header;
+    const { iss, aud, exp, nbf = 0, sub, client_id, scope = claims.scp, cnf } = claims;
+    // Some clients pass the resource through `URL`, which puts a slash after a bare origin.
+    const ours: unknown[] = audience ? [audience] : [resource, new URL(resource).href];
     const isGood =
-      algorithms.includes(header.alg as JwtAlgorithm) &&
+      algorithms.includes(alg) &&
+      typeof typ === 'string' &&
+      types.test(typ) &&
       // Neither an extension that we do not know, nor a token that is bound to a key, may pass as a plain one.
-      header.crit === undefined &&
+      crit === undefined &&
       cnf === undefined &&
       iss === issuer &&
-      [aud].flat().includes(options.audience ?? resource) &&
+      [aud].flat().some((one) => ours.includes(one)) &&
       typeof exp === 'number' &&
-      now < exp + leeway &&
+      Date.now() < exp * 1000 + leewayMs &&
       typeof nbf === 'number' &&
-      now >= nbf - leeway;
-    if (!isGood || typeof sub !== 'string' || sub === '') return undefined;
-    for (const key of await keysFor(header)) {
-      if (await jwt.isSignedBy(key)) return { id: `${issuer}#${sub}`, scopes: stringsIn(scope), claims };
-    }
-    return undefined;
+      Date.now() >= nbf * 1000 - leewayMs;
+    // A client that acts for itself must not pass for a user of the same name.
+    const [mark, name] = sub === undefined ? [' client ', client_id] : ['#', sub];
+    if (!isGood || typeof name !== 'string' || !name || !(await isSigned(jwt))) return undefined;
+    return { id: issuer + mark + name, scopes: stringsIn(scope), claims };
   };
 }
 
-/** The keys that fit a token's header. They are fetched again when old, or when a token names a new one. */
-function keySet(options: JwtVerifierOptions): (header: JsonObject) => Promise<CryptoKey[]> {
+type Jwt = NonNullable<ReturnType<typeof parseJwt>>;
+
+/** Keys are fetched again when they are old or a token may have a new one, but one fetch at a time and never often. */
+function signatureCheck(options: JwtVerifierOptions): (jwt: Jwt) => Promise<boolean> {
   const { keysMaxAgeMs = 600_000, keysCooldownMs = 5000, fetch: send = (url, init) => fetch(url, init) } = options;
   const url = secureUrl(options.jwksUrl, 'The jwksUrl');
-  let keys: { jwk: JsonObject; imported: Map<string, Promise<CryptoKey | undefined>> }[] = [];
-  let [fetchedAt, triedAt] = [-Infinity, -Infinity];
+  let keys: { jwk: JsonObject; imported: Record<string, Promise<CryptoKey | undefined>> }[] = [];
+  let [fetchedAt, triedAt, hasFailed] = [-Infinity, -Infinity, false];
   let fetching: Promise<void> | undefined;
 
   async function fetchKeys(): Promise<void> {
-    triedAt = Date.now();
-    const { response, json } = await requestJson(send, url);
-    if (!response.ok || !Array.isArray(json?.keys)) return;
-    keys = json.keys.filter(isObject).map((jwk) => ({ jwk, imported: new Map() }));
-    fetchedAt = Date.now();
+    const got = await requestJson(send, url).catch(() => undefined);
+    const published = got?.response.ok && got.json?.keys;
+    [triedAt, hasFailed, fetching] = [Date.now(), !Array.isArray(published), undefined];
+    if (!Array.isArray(published)) return;
+    keys = published.filter(isObject).map((jwk) => ({ jwk, imported: {} }));
+    fetchedAt = triedAt;
   }
 
-  return async (header) => {
-    const alg = String(header.alg);
-    const fitting = () => keys.filter(({ jwk }) => header.kid === undefined || jwk.kid === header.kid);
-    const isOld = () => Date.now() - fetchedAt > keysMaxAgeMs;
-    if (isOld() || fitting().length === 0) {
-      if (Date.now() - triedAt >= keysCooldownMs) fetching = fetchKeys().catch(() => {});
-      await fetching;
+  async function tryKeys({ header: { alg, kid }, isSignedBy }: Jwt): Promise<boolean> {
+    for (const { jwk, imported } of keys) {
+      if (kid !== undefined && jwk.kid !== kid) continue;
+      const key = await (imported[String(alg)] ??= importKey(jwk, String(alg)));
+      if (key && (await isSignedBy(key))) return true;
     }
+    return false;
+  }
+
+  return async (jwt) => {
+    const { kid } = jwt.header;
+    if (Date.now() - fetchedAt < keysMaxAgeMs) {
+      const isKnown = kid !== undefined && keys.some(({ jwk }) => jwk.kid === kid);
+      if (await tryKeys(jwt)) return true;
+      if (isKnown) return false;
+    }
+    if (Date.now() - triedAt >= keysCooldownMs) await (fetching ??= fetchKeys());
     // Not 401, which would send the user to log in again for a fault that is not theirs.
-    if (isOld() && fetchedAt < triedAt)
-      throw new HttpError(503, 'The keys of the issuer cannot be fetched', { 'retry-after': '5' });
-    const importKey = (jwk: JsonObject) =>
-      // Web Crypto refuses a key whose type, `use` or `alg` does not fit.
-      crypto.subtle.importKey('jwk', jwk, algorithmOf(alg), false, ['verify']).catch(() => undefined);
-    const imports = fitting().map(({ jwk, imported }) => {
-      if (!imported.has(alg)) imported.set(alg, importKey(jwk));
-      return imported.get(alg) as Promise<CryptoKey | undefined>;
-    });
-    return (await Promise.all(imports)).filter((key) => key !== undefined);
+    if (hasFailed) throw new HttpError(503, 'No keys could be fetched from the jwksUrl', { 'retry-after': '5' });
+    return tryKeys(jwt);
   };
+}
+
+/** Nothing, unless the key is meant for this algorithm. Web Crypto itself checks its type and its `use`. */
+async function importKey({ alg: meant, ...jwk }: JsonObject, alg: string): Promise<CryptoKey | undefined> {
+  if (meant !== undefined && meant !== alg) return undefined;
+  const key = await crypto.subtle.importKey('jwk', jwk, algorithmOf(alg), false, ['verify']).catch(() => undefined);
+  // RFC 7518 allows no shorter RSA key.
+  const { modulusLength = Infinity } = (key?.algorithm ?? {}) as { modulusLength?: number };
+  return modulusLength >= 2048 ? key : undefined;
 }

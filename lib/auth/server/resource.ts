@@ -5,7 +5,7 @@ import { HttpError } from '../../http/error.ts';
 import type { HttpAuth } from '../../http/server/options.ts';
 import type { MaybePromise } from '../../jsonrpc/platform.ts';
 import type { Principal } from '../../server/call.ts';
-import { secureUrl, wellKnown } from '../web.ts';
+import { secureUrl, stringsIn, wellKnown } from '../web.ts';
 
 /** Tells whose a token is, or nothing if it is not good. It must check that the token was issued for `resource`. */
 export type Verifier = (token: string, resource: string) => MaybePromise<Principal | undefined>;
@@ -19,7 +19,10 @@ export interface ResourceServerOptions {
   verify: Verifier;
   /** What every request needs. */
   scopes?: readonly string[];
-  /** What a call of each tool needs besides, by its name. */
+  /**
+   * What a call of each tool needs besides, by its name, and under `*` what any other needs. A tool that this does not
+   * cover is refused, so that a misspelt name leaves nothing open.
+   */
   toolScopes?: Readonly<Record<string, readonly string[]>>;
   /** The narrower scopes that a broad one includes, such as `{ admin: ['read', 'write'] }`. */
   implies?: Readonly<Record<string, readonly string[]>>;
@@ -30,11 +33,11 @@ export function resourceServer(options: ResourceServerOptions): HttpAuth {
   const { resource, issuers, verify, scopes = [] } = options;
   const toolScopes = new Map(Object.entries(options.toolScopes ?? {}));
   const implies = new Map(Object.entries(options.implies ?? {}));
-  const location = wellKnown(secureUrl(resource, 'The resource'), 'oauth-protected-resource');
-  if (issuers.length === 0) throw new TypeError('A resource server needs an issuer');
-  for (const issuer of issuers) secureUrl(issuer, 'An issuer');
-  const bad = [scopes, ...toolScopes.values()].flat().find((scope) => !/^[!#-[\]-~]+$/.test(scope));
-  if (bad !== undefined) throw new TypeError(`The scope ${JSON.stringify(bad)} must be one word of ASCII`);
+  const location = wellKnown(identifier(resource, 'The resource'), 'oauth-protected-resource');
+  if (!Array.isArray(issuers) || issuers.length === 0) throw new TypeError('A resource server needs a list of issuers');
+  if (typeof verify !== 'function') throw new TypeError('A resource server needs verify, such as jwtVerifier(…)');
+  for (const issuer of issuers) identifier(issuer, 'An issuer');
+  [scopes, ...toolScopes.values(), ...implies.values()].forEach(checkScopes);
 
   const paths = [new URL(location).pathname, '/.well-known/oauth-protected-resource'];
   const metadata = {
@@ -52,7 +55,7 @@ export function resourceServer(options: ResourceServerOptions): HttpAuth {
 
   /** The challenge names all that the request needs, so that one more login is enough. */
   function demand(principal: Principal, needed: readonly string[]): void {
-    const held = new Set(principal.scopes);
+    const held = new Set(stringsIn(principal.scopes));
     for (const scope of held) for (const narrower of implies.get(scope) ?? []) held.add(narrower);
     const missing = needed.filter((scope) => !held.has(scope));
     if (missing.length > 0)
@@ -62,16 +65,42 @@ export function resourceServer(options: ResourceServerOptions): HttpAuth {
   return {
     documentAt: (path) => (paths.includes(path) ? metadata : undefined),
     async authenticate(request) {
-      const token = /^Bearer +(\S+)$/i.exec(request.header('authorization') ?? '')?.[1];
+      const token = /^Bearer +(\S.*)/i.exec(request.header('authorization') ?? '')?.[1];
       if (!token) refuse(401, 'Send a token in the header Authorization');
+      if (/\s/.test(token)) refuse(400, 'Send one token after the word Bearer', 'invalid_request');
       const principal = await verify(token, resource);
       if (!principal) refuse(401, 'The token is not valid for this server', 'invalid_token');
+      // Callers with no id would all own each other's sessions.
+      if (typeof principal.id !== 'string' || !principal.id)
+        throw new TypeError('verify must return an id, or nothing');
       demand(principal, scopes);
       return principal;
     },
     authorize(principal, { method, params }) {
-      const more = method === 'tools/call' ? toolScopes.get(params.name as string) : undefined;
-      if (more) demand(principal, [...new Set([...scopes, ...more])]);
+      if (method !== 'tools/call' || !options.toolScopes) return;
+      const more = toolScopes.get(params.name as string) ?? toolScopes.get('*');
+      // No challenge, since no login would help.
+      if (!more) throw new HttpError(403, 'There is no such tool in the toolScopes of this server');
+      demand(principal, [...new Set([...scopes, ...more])]);
     },
   };
+}
+
+/** These URLs are published, and others are derived from their origin and path alone. */
+function identifier(text: string, what: string): URL {
+  const url = secureUrl(text, what);
+  if (/[?#\s]/.test(text) || url.username || url.password) {
+    throw new TypeError(`${what} must be a URL with no query, fragment, space or user name`);
+  }
+  return url;
+}
+
+function checkScopes(scopes: unknown): void {
+  if (!Array.isArray(scopes)) throw new TypeError(`The scopes ${JSON.stringify(scopes)} must be a list`);
+  for (const scope of scopes) {
+    if (scope === 'offline_access') throw new TypeError('Leave out offline_access: it is for the client to ask for');
+    if (typeof scope !== 'string' || !/^[!#-[\]-~]+$/.test(scope)) {
+      throw new TypeError(`The scope ${JSON.stringify(scope)} must be one word of ASCII`);
+    }
+  }
 }

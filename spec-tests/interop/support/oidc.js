@@ -33,7 +33,7 @@ export async function startOidc({ accessTokenSeconds = 600, http: httpOptions } 
     issuers: [issuer],
     verify: jwtVerifier({ issuer, jwksUrl: `${issuer}/jwks`, leewayMs: 0 }),
     scopes: ['notes:read'],
-    toolScopes: { write: ['notes:write'] },
+    toolScopes: { who: [], write: ['notes:write'] },
   });
   const listener = httpListener(server, { path: '/mcp', graceMs: 20, auth, ...httpOptions });
   guarded.http.on('request', listener);
