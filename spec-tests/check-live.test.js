@@ -136,14 +136,14 @@ test('a server that hangs costs one long wait, and then the check stops', async 
   assert.match(report.failure, /maxSilences, 6/);
 });
 
-test('JSON that is spread over lines is named at once', async () => {
+test('JSON that is spread over lines is named with no long wait', async () => {
   const timers = skippingClock();
   const tell = (message, _, line) =>
     JSON.stringify(message, null, 2)
       .split('\n')
       .map((piece) => line.say(piece)) && 'swallow';
   const report = await check(memoryTarget({ tell }), { revision: undefined, timers });
-  assert.deepEqual([brokenIn(report).includes('stdio/one-line'), report.passed, timers.now], [true, false, 0]);
+  assert.deepEqual([brokenIn(report).includes('stdio/one-line'), report.passed, timers.now], [true, false, 1000]);
 });
 
 test('a server that stays down does not pass', async () => {

@@ -46,6 +46,8 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
       () => isOver() || !!(discover.answer ?? initialize.answer ?? (prober.clues.isSpread || undefined)),
       prober.timeoutMs,
     );
+    // It may only have logged a request, and be about to answer it.
+    if (prober.clues.isSpread) await prober.until(() => prober.hasSpoken, prober.quietMs);
     hasSpoken = prober.hasSpoken;
     if (hasSpoken) await prober.until(isOver, prober.quietMs);
     if (!hasSpoken && !prober.gone && !isOver()) [candidates, failure] = [[], whyMute(prober)];
