@@ -55,6 +55,7 @@ const FAULTS = [
   ['origin-status', NEW, restatus(403, 400)],
   ['accepted', OLD, restatus(202, 204)],
   ['get-stream', OLD, ({ method }, response) => method === 'GET' && response.end('Welcome')],
+  ['get-stream', OLD, ({ method }, response) => method === 'GET' && response.writeHead(404).end()],
   ['version-refused', OLD, reheader('mcp-protocol-version', (version) => version && OLD)],
   ['session-ended', OLD, ({ method }, response) => method === 'DELETE' && response.end()],
   ['mirrors-checked', NEW, reheader('mcp-method', (method) => method?.toLowerCase())],

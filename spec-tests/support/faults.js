@@ -99,7 +99,7 @@ export const FAULTS = [
     NEW,
   ],
   ['jsonrpc/answered', deaf((_, text) => text.endsWith('\r'))],
-  ['jsonrpc/answered', deaf((message) => message?.params === null)],
+  ['jsonrpc/invalid-request', deaf((message) => message?.params === null)],
   ['jsonrpc/invalid-request', deaf((message) => message?.method === 42)],
   [
     'jsonrpc/huge-id',

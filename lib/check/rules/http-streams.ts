@@ -192,16 +192,33 @@ export const httpStreamRules: Rule[] = [
     role: 'server',
     says: 'A GET gets an event stream, or else 405.',
     spec: LISTENING,
-    event: on(isResponse, (view) => {
-      const { method, asked, given, status, conversation } = view;
-      const isInOrder = asked[SESSION] === sessionOf(view) && asked[VERSION] === conversation.agreed?.name;
-      if (method !== 'GET' || !followsHandshake(view) || !lists(asked, STREAM) || asked[LAST_ID]) return undefined;
-      if (status === 405 || (status === 200 && typeOf(given) === STREAM)) return true;
-      // The session may have ended, or the server may not yet have seen the last stream close.
-      if (!isInOrder || status === 409 || (asked[SESSION] && (status === 404 || conversation.deleted)))
-        return undefined;
-      return `got ${status} with the type ${typeOf(given) ?? 'missing'}`;
-    }),
+    stateful() {
+      let denied: View | undefined;
+      return {
+        event: on(isResponse, (view) => {
+          const { method, asked, given, status, conversation } = view;
+          const isInOrder = asked[SESSION] === sessionOf(view) && asked[VERSION] === conversation.agreed?.name;
+          if (
+            method === 'POST' &&
+            status === 200 &&
+            denied &&
+            denied.asked[SESSION] === asked[SESSION] &&
+            view.request.line > denied.event.line
+          ) {
+            const see = [denied.request, denied.event];
+            denied = undefined;
+            return { found: 'a GET got 404, yet its session goes on', see };
+          }
+          if (method !== 'GET' || !followsHandshake(view) || !lists(asked, STREAM) || asked[LAST_ID]) return undefined;
+          if (status === 405 || (status === 200 && typeOf(given) === STREAM)) return true;
+          if (isInOrder && status === 404 && asked[SESSION]) denied = view;
+          // The session may have ended, or the server may not yet have seen the last stream close.
+          if (!isInOrder || status === 409 || (asked[SESSION] && (status === 404 || conversation.deleted)))
+            return undefined;
+          return `got ${status} with the type ${typeOf(given) ?? 'missing'}`;
+        }),
+      };
+    },
   },
   {
     id: 'http/get-no-answer',

@@ -243,7 +243,10 @@ export const jsonrpcRules: Rule[] = [
     says: 'JSON that is no valid request gets a response, unless it is meant as a notification or a response.',
     spec: `${JSON_RPC}#response_object`,
     message: ({ request }) => (request && isInvalidRequest(request)) || undefined,
-    silence: (asked, conversation) => (isInvalidRequest(asked) ? unrefused(asked, conversation) : undefined),
+    silence: (asked, conversation) =>
+      isInvalidRequest(asked) || (hasNullParams(asked) && !asked.cancelled)
+        ? unrefused(asked, conversation)
+        : undefined,
   },
   {
     ...advice,
@@ -282,7 +285,7 @@ export const isTurnedAway = (exchange: number | undefined, { exchanges }: Conver
 function isOwed(asked: Asked, conversation: Conversation): boolean {
   const { kind, from, method, revision, cancelled, event } = asked;
   if (kind !== 'request' || cancelled || method === 'subscriptions/listen' || method === 'tasks/result') return false;
-  if (isHuge(asked.id)) return false;
+  if (isHuge(asked.id) || hasNullParams(asked)) return false;
   if (conversation.ended[from] || (from === 'client' && isTurnedAway(event.http?.id, conversation))) return false;
   if (revision?.handshake === false) return from === 'client' && conversation.knowsStateless;
   if (method === 'ping' && conversation.handshake.result) return true;
@@ -305,6 +308,8 @@ const namesError = (seen: Seen, conversation: Conversation, code: number): Outco
 
 const unrefused = ({ event }: Asked, conversation: Conversation): Outcome =>
   isTurnedAway(event.http?.id, conversation) ? undefined : 'no answer';
+
+const hasNullParams = ({ value }: Seen): boolean => member(value, 'params') === null;
 
 const isHuge = (id: unknown): boolean => Number.isInteger(id) && !Number.isSafeInteger(id);
 
