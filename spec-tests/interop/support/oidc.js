@@ -85,6 +85,8 @@ function configuration(resource, accessTokenSeconds, robot) {
       },
     ],
     scopes: ['openid', 'offline_access', 'notes:read', 'notes:write'],
+    // The official clients register for the first scope that they hear of, and could then never step up.
+    extraClientMetadata: { properties: ['any_scope'], validator: (_, __, ___, metadata) => void delete metadata.scope },
     findAccount: (_, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
     renderError(context, out) {
       context.body = out;
