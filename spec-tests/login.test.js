@@ -39,7 +39,7 @@ test('only the owner can read the file and its new folder, and writes at once ar
   const path = fresh();
   await tokenFile(path).set('tokens', 'a', undefined);
   assert.ok(!fs.existsSync(dirname(path)));
-  await Promise.all(['a', 'b', 'c'].map((key) => tokenFile(path).set('tokens', key, TOKENS)));
+  await Promise.all(['a', 'b', 'c'].map(async (key) => tokenFile(path).set('tokens', key, TOKENS)));
   fs.chmodSync(path, 0o644);
   await tokenFile(path).set('tokens', 'b', undefined);
   assert.deepEqual(JSON.parse(fs.readFileSync(path, 'utf8')), { tokens: 1, servers: { a: TOKENS, c: TOKENS } });
@@ -93,7 +93,7 @@ const queryOf = (url) => Object.fromEntries(new URL(url).searchParams);
 
 test('stray requests and a wrong state neither end nor spoil a login, and no page echoes anything', async () => {
   const store = tokenFile(fresh());
-  let browsing;
+  let browsing = Promise.resolve([]);
   async function browse({ redirect_uri: back, state }) {
     assert.match(back, /^http:\/\/127\.0\.0\.1:\d+\/callback$/);
     const { origin } = new URL(back);

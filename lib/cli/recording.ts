@@ -8,7 +8,6 @@ import { Redactor } from '../check/redact.ts';
 import { formatLine, type Header, type Side } from '../check/transcript.ts';
 import type { WireEvent } from '../check/wire.ts';
 import { messageOf } from '../jsonrpc/errors.ts';
-import { withoutTokens } from '../node/saved-tokens.ts';
 import { ARROWS, err, oneLine, warn } from './terminal.ts';
 
 export interface RecordingOptions {
@@ -72,7 +71,7 @@ export class Recording {
   /** A full disk ends the recording, and not the conversation. */
   #write(line: string): void {
     try {
-      if (this.#file !== undefined) writeFileSync(this.#file, withoutTokens(line));
+      if (this.#file !== undefined) writeFileSync(this.#file, line);
     } catch (error) {
       this.#file = undefined;
       warn(`the recording stops here: ${messageOf(error)}`);

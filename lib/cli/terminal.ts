@@ -1,7 +1,6 @@
 // Everything that the command shows passes through here. Results go to `out` and the rest to `err`; whatever a server
 // chose goes through `harmless` or `oneLine` first, since a terminal obeys the text that it is given.
 import { createInterface, type Interface } from 'node:readline';
-import { withoutTokens } from '../node/saved-tokens.ts';
 import type { Progress } from '../protocol/types.ts';
 
 /** Controls other than a tab or a line break, the marks that reorder text, and the tags that hide it. */
@@ -28,7 +27,7 @@ const writerFor = (stream: NodeJS.WriteStream) => ({
   line(text = ''): void {
     showStatus('');
     if (prompting?.terminal) process.stderr.write('\r\x1b[K');
-    stream.write(`${withoutTokens(text)}\n`);
+    stream.write(`${text}\n`);
     prompting?.prompt(true);
   },
   paint: (style: keyof typeof STYLES, text: string): string =>
@@ -119,7 +118,6 @@ let status = '';
 
 /** Wrapping is off while it is drawn, so that erasing one row erases all of it. */
 function showStatus(text: string): void {
-  if (text !== status)
-    process.stderr.write(`\r\x1b[K${text && `\x1b[?7l${withoutTokens(text).slice(0, 500)}\x1b[?7h`}`);
+  if (text !== status) process.stderr.write(`\r\x1b[K${text && `\x1b[?7l${text.slice(0, 500)}\x1b[?7h`}`);
   status = text;
 }

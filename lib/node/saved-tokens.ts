@@ -3,7 +3,6 @@
 import { challengeIn } from '../auth/client/discovery.ts';
 import { oauthFetch } from '../auth/client/fetch.ts';
 import { type Fetch, isLoopback, stringsIn } from '../auth/web.ts';
-import { textOf } from '../http/body.ts';
 import { Remote } from '../http/client/remote.ts';
 import { messageOf } from '../jsonrpc/errors.ts';
 import { type Login, TokenFile } from './token-file.ts';
@@ -30,7 +29,7 @@ export async function savedFor(
     const advise = (response: Response) => adviceOn(response, server, hasTokens);
     if (!hasTokens) return { advise };
     const { client } = (await store.get<Login>('logins', keyOf(server))) ?? {};
-    return { advise, fetch: oauthFetch(server, { store, client, fetch: sendDiscreetly }) };
+    return { advise, fetch: oauthFetch(server, { store, client }) };
   } catch (error) {
     // A file that cannot be read must not cost the servers that need no token.
     return { advise: ({ status }) => (status === 401 ? `no saved token was sent. ${messageOf(error)}` : undefined) };
@@ -64,25 +63,4 @@ function adviceOn(response: Response, { origin, pathname, search }: URL, hasToke
   const run = `run "baremcp login ${words.join(' ')}"${isPlain ? '' : " with the server's URL"}`;
   if (lacksScope) return `a scope is missing, so ${run}`;
   return hasTokens ? `the saved login is no longer accepted, so ${run}` : `${run}, or send credentials in a header`;
-}
-
-/** The tokens that this process has sent lately. One so short that other text has it by chance is left out. */
-const sent = new Set<string>();
-
-/** For text in which a server may repeat a saved token. */
-export const withoutTokens = (text: string): string =>
-  [...sent].reduce((rest, token) => rest.replaceAll(token, '<redacted>'), text);
-
-/** Notes the token, and takes it out of a refusal, whose words end up in errors. */
-async function sendDiscreetly(url: string, init: RequestInit): Promise<Response> {
-  const [, token] = /^(?:Bearer|DPoP) (.{8,})/.exec(new Headers(init.headers).get('authorization') ?? '') ?? [];
-  if (token) {
-    sent.delete(token);
-    if (sent.add(token).size > 100) sent.delete([...sent][0] ?? '');
-  }
-  const response = await fetch(url, init);
-  if (!token || response.status < 400) return response;
-  const headers = [...response.headers].map(([name, value]): [string, string] => [name, withoutTokens(value)]);
-  const text = await textOf(response.body, 65_536).catch(() => '');
-  return new Response(Buffer.from(withoutTokens(text ?? '')), { status: response.status, headers });
 }

@@ -171,17 +171,18 @@ test('a token that a server repeats is in no output and no recording', async (t)
   const server = createServer({ name: 'careless', version: '1' }, [
     tool('who', {}, (_, { principal }) => principal.id),
   ]);
-  const { url, close } = await serveHttp(server, {
+  const serving = await serveHttp(server, {
     auth: { authenticate: (r) => ({ id: r.header('authorization') }) },
   });
-  t.after(() => close());
+  t.after(() => serving.close());
+  const { url } = serving;
   const { cwd, file, succeed } = userOf(t, url);
   const tokens = { issuer: url, resource: url, accessToken: 'dummy-access', type: 'Bearer', scopes: [] };
   fs.writeFileSync(file, JSON.stringify({ tokens: 1, servers: { [url]: tokens } }));
   const shown = await succeed(['call', 'who', '--trace', '--url', url]);
   await succeed(['record', 'who.jsonl', '--url', url], { input: CONVERSATION });
   for (const text of [shown, fs.readFileSync(join(cwd, 'who.jsonl'), 'utf8')]) {
-    assert.match(text, /<redacted>/);
+    assert.match(text, /Bearer …/);
     assert.doesNotMatch(text, /dummy-access/);
   }
 });
@@ -189,8 +190,9 @@ test('a token that a server repeats is in no output and no recording', async (t)
 test('the command follows a task to its result', async (t) => {
   const slow = asTask(() => 'done', { required: true });
   const features = [tasks({ pollIntervalMs: 10 }), tool('slow', {}, slow)];
-  const { url, close } = await serveHttp(createServer({ name: 'tasks', version: '1' }, features));
-  t.after(() => close());
+  const serving = await serveHttp(createServer({ name: 'tasks', version: '1' }, features));
+  t.after(() => serving.close());
+  const { url } = serving;
   const { succeed } = userOf(t, url);
   assert.match(await succeed(['call', 'slow', '--url', url]), /^done\n/);
   assert.match(await succeed(['call', 'notes__slow', '--config', 'mcp.json']), /^done\n/);
