@@ -81,7 +81,7 @@ for (const [name, sdk, options] of [
   ['2 with a handshake', sdk2],
   ['2 on 2026-07-28', sdk2, { versionNegotiation: { mode: { pin: '2026-07-28' } } }],
 ]) {
-  test(`the official client ${name} logs in by its own flow, calls and steps up`, async (t) => {
+  test(`the official client ${String(name)} logs in by its own flow, calls and steps up`, async (t) => {
     const { url, grants } = await started(t);
     const authProvider = officialProvider();
     const transport = () => new sdk.StreamableHTTPClientTransport(new URL(url), { authProvider });

@@ -86,7 +86,7 @@ function configuration(resource, accessTokenSeconds, robot) {
     ],
     scopes: ['openid', 'offline_access', 'notes:read', 'notes:write'],
     // The official clients register for the first scope that they hear of, and could then never step up.
-    extraClientMetadata: { properties: ['any_scope'], validator: (_, __, ___, metadata) => void delete metadata.scope },
+    extraClientMetadata: { properties: ['any_scope'], validator: (_, __, ___, metadata) => delete metadata.scope },
     findAccount: (_, accountId) => ({ accountId, claims: () => ({ sub: accountId }) }),
     renderError(context, out) {
       context.body = out;
