@@ -1,11 +1,11 @@
-// One task while its handler runs. Only this process writes the task's record. Answers and cancellation reach it
-// under keys of their own, so they may be left by any replica.
-import { ClosedError, toErrorObject } from '../jsonrpc/errors.ts';
+// One task while its handler runs. Only this process writes the task's record. Another replica that is sent an
+// answer or a cancellation leaves it in the store under a key of its own, where the task looks at each interval.
+import { ClosedError, isDeliberate, LimitError, toErrorObject } from '../jsonrpc/errors.ts';
 import type { JsonObject } from '../jsonrpc/messages.ts';
 import type { Question } from '../protocol/questions.ts';
 import { Exchange } from '../server/call.ts';
 import type { TaskStore } from './store.ts';
-import { isOver, type Task } from './task.ts';
+import { isOver, MAX_FAILURES, type Task } from './task.ts';
 
 /** What is stored under a task's id. */
 export interface TaskRecord {
@@ -14,42 +14,37 @@ export interface TaskRecord {
   task: Task;
 }
 
-export const cancelKey = (id: string): string => `${id}:cancel`;
-export const answerKey = (id: string, key: string): string => `${id}:answer:${key}`;
+/** What a client can tell a task: `CANCEL`, or the answer to a question. */
+export type Note = [name: string, value: unknown];
+export const CANCEL = 'cancel';
+export const answerTo = (key: string): string => `answer:${key}`;
 
 export const remainingMs = ({ createdAt, ttlMs }: Task): number => Date.parse(createdAt) + (ttlMs ?? 0) - Date.now();
 
 export class Run {
   task: Task;
   /** The call as the handler sees it. It outlives the request, and has no way back to the client but the record. */
-  readonly call: Exchange;
-  /** Resolves when the task is over and its last state is stored. */
-  readonly over: Promise<void>;
+  readonly #call: Exchange;
   readonly #store: TaskStore;
   /** Every key that a question has had, since none may be used twice. */
   readonly #keys = new Set<string>();
-  readonly #waiting = new Map<string, { resolve: (answer: unknown) => void; reject: (error: Error) => void }>();
-  #saved: Promise<unknown> = Promise.resolve();
-  #unsaved = false;
-  #finish!: () => void;
+  readonly #waiting = new Map<string, { key: string; resolve: (answer: unknown) => void; reject: (error: Error) => void }>();
+  #stored?: Task;
+  #saving = Promise.resolve();
+  #isQueued = false;
+  #failures = 0;
+  #release = () => {};
 
   constructor(request: Exchange, store: TaskStore, ttlMs: number, pollIntervalMs: number) {
     const { id, method, params, peer, connection, principal } = request;
-    const now = new Date().toISOString();
-    this.task = {
-      taskId: crypto.randomUUID(),
-      status: 'working',
-      createdAt: now,
-      lastUpdatedAt: now,
-      ttlMs,
-      pollIntervalMs,
-    };
+    const createdAt = new Date().toISOString();
+    const taskId = crypto.randomUUID();
+    this.task = { taskId, status: 'working', createdAt, lastUpdatedAt: createdAt, ttlMs, pollIntervalMs };
     this.#store = store;
-    this.over = new Promise((resolve) => (this.#finish = resolve));
     const reply = { send() {}, end() {}, principal };
     const progress = (done: number, total?: number, message?: string) =>
       this.#update({ statusMessage: message ?? (total === undefined ? `${done}` : `${done} of ${total}`) });
-    this.call = Object.defineProperties(
+    this.#call = Object.defineProperties(
       new Exchange({ kind: 'request', id, method, params }, peer, reply, connection),
       {
         progress: { value: progress },
@@ -59,31 +54,59 @@ export class Run {
   }
 
   async save(): Promise<void> {
-    const record: TaskRecord = { owner: this.call.principal?.id, task: this.task };
-    await this.#store.set(this.task.taskId, JSON.stringify(record), Math.max(1, remainingMs(this.task)));
+    const { task } = this;
+    const record: TaskRecord = { owner: this.#call.principal?.id, task };
+    await this.#store.set(task.taskId, JSON.stringify(record), Math.max(1, remainingMs(task)));
+    this.#stored = task;
   }
 
-  start(work: () => Promise<object>): void {
-    work().then(
-      (result) => this.#end({ status: 'completed', result: { resultType: 'complete', ...result } }),
-      (error: unknown) => this.#end(failure(error)),
-    );
-  }
-
-  /** Looks for what the client has left, and resolves when the record shows it. */
-  async look(): Promise<void> {
-    const id = this.task.taskId;
-    if (remainingMs(this.task) <= 0 || (await this.#store.get(cancelKey(id)))) this.#end({ status: 'cancelled' });
-    for (const [key, { resolve }] of this.#waiting) {
-      const answer = await this.#store.get(answerKey(id, key));
-      if (!answer || !this.#waiting.delete(key)) continue;
-      const open = Object.entries(this.task.inputRequests ?? {}).filter(([other]) => other !== key);
-      this.#update(
-        open.length > 0 ? { inputRequests: Object.fromEntries(open) } : { status: 'working', inputRequests: undefined },
+  /** Calls `onOver` when the task's last state is stored, or it has expired. */
+  start(work: (call: Exchange) => Promise<object>, onOver: () => void): void {
+    const { server } = this.#call;
+    let isLooking = false;
+    const timer = setInterval(() => {
+      if (remainingMs(this.task) <= 0) {
+        this.#end({ status: 'cancelled' });
+        this.#release();
+      } else if (!isLooking) {
+        isLooking = true;
+        server.guard(() => this.#look().finally(() => (isLooking = false)));
+      }
+    }, this.task.pollIntervalMs);
+    // A task that only waits for its client is no reason for a process to stay.
+    (timer as { unref?(): void }).unref?.();
+    this.#release = () => (clearInterval(timer), onOver());
+    work(this.#call)
+      .then((result) => JSON.parse(JSON.stringify({ resultType: 'complete', ...result })))
+      .then(
+        (result: JsonObject) => this.#end({ status: 'completed', result }),
+        (error: unknown) => {
+          if (!isDeliberate(error) && !isOver(this.task)) server.report(error);
+          this.#end(failure(error));
+        },
       );
-      resolve(JSON.parse(answer));
+  }
+
+  /** Resolves when the record shows what the notes have changed. */
+  hear(notes: Note[]): Promise<void> {
+    for (const [name, value] of notes) {
+      if (name === CANCEL) this.#end({ status: 'cancelled' });
+      const question = this.#waiting.get(name);
+      if (!question) continue;
+      this.#waiting.delete(name);
+      const { [question.key]: _, ...inputRequests } = this.task.inputRequests ?? {};
+      this.#update(this.#waiting.size > 0 ? { inputRequests } : { status: 'working', inputRequests: undefined });
+      question.resolve(value);
     }
-    await this.#saved;
+    return this.#saving;
+  }
+
+  async #look(): Promise<void> {
+    if (this.#failures > 0) await this.#saveSoon();
+    for (const name of isOver(this.task) ? [] : [CANCEL, ...this.#waiting.keys()]) {
+      const text = await this.#store.get(`${this.task.taskId}:${name}`);
+      if (text) await this.hear([[name, JSON.parse(text)]]);
+    }
   }
 
   async #ask(questions: Map<string, Question>): Promise<JsonObject> {
@@ -94,7 +117,7 @@ export class Run {
       while (this.#keys.has(key)) key += '+';
       this.#keys.add(key);
       inputRequests.set(key, question);
-      return [own, await new Promise((resolve, reject) => this.#waiting.set(key, { resolve, reject }))];
+      return [own, await new Promise((resolve, reject) => this.#waiting.set(answerTo(key), { key, resolve, reject }))];
     });
     this.#update({ status: 'input_required', inputRequests: Object.fromEntries(inputRequests) });
     return Object.fromEntries(await Promise.all(answers));
@@ -103,30 +126,37 @@ export class Run {
   #end(change: Partial<Task>): void {
     if (isOver(this.task)) return;
     this.#update({ statusMessage: undefined, inputRequests: undefined, ...change });
-    if (change.status !== 'completed') this.call.cancel();
+    if (change.status !== 'completed') this.#call.cancel();
     for (const { reject } of this.#waiting.values()) reject(new ClosedError('The task is over'));
     this.#waiting.clear();
-    void this.#saved.then(this.#finish);
   }
 
-  /** Saves go one after another, and changes that come during one are saved together. */
   #update(change: Partial<Task>): void {
     if (isOver(this.task)) return;
     this.task = { ...this.task, ...change, lastUpdatedAt: new Date().toISOString() };
-    if (this.#unsaved) return;
-    this.#unsaved = true;
-    this.#saved = this.#saved.then(async () => {
-      this.#unsaved = false;
+    void this.#saveSoon();
+  }
+
+  /** Saves go one after another, and changes that come during one are saved together. */
+  #saveSoon(): Promise<void> {
+    if (this.#isQueued) return this.#saving;
+    this.#isQueued = true;
+    return (this.#saving = this.#saving.then(async () => {
+      this.#isQueued = false;
       try {
         await this.save();
+        this.#failures = 0;
+        if (this.#stored && isOver(this.#stored)) this.#release();
       } catch (error) {
-        // A result that cannot be kept must not leave its client polling for ever.
-        this.call.server.report(error);
+        this.#call.server.report(error);
+        // The next look tries again. But what can never be kept must not leave its client polling.
+        const limit = error instanceof LimitError ? 1 : MAX_FAILURES;
+        if (++this.#failures !== limit) return;
         this.#end(failure(error));
         this.task = { ...this.task, result: undefined, ...failure(error) };
-        await this.save().catch(() => {});
+        void this.#saveSoon();
       }
-    });
+    }));
   }
 }
 

@@ -1,12 +1,13 @@
 // The server's half: `tasks()` brings the three methods, and `asTask` makes a tool answer with a handle and go on.
 import { INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, RpcError } from '../jsonrpc/errors.ts';
 import { isObject } from '../jsonrpc/messages.ts';
+import { LONGEST_TIMER_MS } from '../jsonrpc/pending.ts';
 import { MISSING_CAPABILITY } from '../protocol/revisions.ts';
 import type { Exchange } from '../server/call.ts';
 import { expectParam } from '../server/fit.ts';
 import type { Feature, Kind } from '../server/server.ts';
 import { caught, type Handler, type ToolFeature, toResult } from '../server/tool.ts';
-import { answerKey, cancelKey, Run, remainingMs, type TaskRecord } from './run.ts';
+import { answerTo, CANCEL, type Note, Run, remainingMs, type TaskRecord } from './run.ts';
 import { memoryStore, type TaskStore } from './store.ts';
 import { isOver, TASKS, type Task } from './task.ts';
 
@@ -20,7 +21,7 @@ export interface TaskOptions {
   pollIntervalMs?: number;
   /** The tasks that may run at once in this process. Default: 1,000. */
   maxRunning?: number;
-  /** Default: 64 MiB. */
+  /** What the default store may hold, in characters of JSON. Default: 64 MiB. */
   maxStoredBytes?: number;
 }
 
@@ -32,21 +33,24 @@ interface TasksFeature extends Feature {
 export function tasks(options: TaskOptions = {}): Feature {
   const { ttlMs = 3_600_000, pollIntervalMs = 1000, maxRunning = 1000, maxStoredBytes = 67_108_864 } = options;
   const { store = memoryStore(maxStoredBytes) } = options;
+  for (const [name, ms] of Object.entries({ ttlMs, pollIntervalMs })) {
+    if (!Number.isSafeInteger(ms) || ms < 1) throw new RangeError(`${name} must be a whole number above 0, not ${ms}`);
+  }
   const running = new Map<string, Run>();
 
   async function begin(call: Exchange, work: (call: Exchange) => Promise<object>): Promise<object> {
     if (running.size >= maxRunning) throw new RpcError(INTERNAL_ERROR, `More tasks than maxRunning (${maxRunning})`);
-    const run = new Run(call, store, ttlMs, pollIntervalMs);
+    const run = new Run(call, store, ttlMs, Math.min(pollIntervalMs, LONGEST_TIMER_MS));
     const { task } = run;
+    const release = () => running.delete(task.taskId);
     running.set(task.taskId, run);
-    await run.save().catch((error: Error) => {
-      running.delete(task.taskId);
-      throw new RpcError(INTERNAL_ERROR, `The task could not be stored: ${error.message}`);
+    await run.save().catch((error: unknown) => {
+      release();
+      throw error;
     });
-    const timer = setInterval(() => call.server.guard(() => run.look()), pollIntervalMs);
-    void run.over.then(() => (clearInterval(timer), running.delete(task.taskId)));
     // A client that has left will never learn the id.
-    run.start(async () => (call.cancelled ? {} : work(run.call)));
+    if (call.cancelled) release();
+    else run.start(work, release);
     return { resultType: 'task', ...task };
   }
 
@@ -59,13 +63,17 @@ export function tasks(options: TaskOptions = {}): Feature {
     const text = /^[\da-f-]{36}$/.test(params.taskId) && (await store.get(params.taskId));
     const record: TaskRecord | undefined = text ? JSON.parse(text) : undefined;
     if (record && record.owner === principal?.id && remainingMs(record.task) > 0) return record.task;
-    throw new RpcError(INVALID_PARAMS, 'No such task; it may have expired');
+    throw new RpcError(INVALID_PARAMS, `No such task; it may have outlived ttlMs (${ttlMs})`);
   }
 
-  async function leave(task: Task, notes: [key: string, value: string][]): Promise<object> {
-    for (const [key, value] of notes)
-      if (!(await store.get(key))) await store.set(key, value, Math.max(1, remainingMs(task)));
-    await running.get(task.taskId)?.look();
+  /** A task that runs here is told directly, so that a full store cannot keep it from being cancelled. */
+  async function tell(task: Task, notes: Note[]): Promise<object> {
+    const run = running.get(task.taskId);
+    await run?.hear(notes);
+    for (const [name, value] of run || isOver(task) ? [] : notes) {
+      const key = `${task.taskId}:${name}`;
+      if (!(await store.get(key))) await store.set(key, JSON.stringify(value), Math.max(1, remainingMs(task)));
+    }
     return {};
   }
 
@@ -74,16 +82,13 @@ export function tasks(options: TaskOptions = {}): Feature {
     const { inputResponses } = call.params;
     expectParam(isObject(inputResponses), 'inputResponses', 'an object');
     const awaited = Object.entries(inputResponses).filter(([key]) => Object.hasOwn(task.inputRequests ?? {}, key));
-    return leave(
+    return tell(
       task,
-      awaited.map(([key, answer]) => [answerKey(task.taskId, key), JSON.stringify(answer)]),
+      awaited.map(([key, answer]) => [answerTo(key), answer]),
     );
   }
 
-  async function cancel(call: Exchange): Promise<object> {
-    const task = await find(call);
-    return leave(task, isOver(task) ? [] : [[cancelKey(task.taskId), 'true']]);
-  }
+  const cancel = async (call: Exchange) => tell(await find(call), [[CANCEL, true]]);
 
   const kind: Kind = {
     capabilities: ({ extensions }) => ({ extensions: { ...extensions, [TASKS]: {} } }),

@@ -1,4 +1,4 @@
-// Where tasks are kept: strings that expire, which any cache or database can hold. No key has two writers, so a
+// Where tasks are kept: strings that expire, which any cache or database can hold. A task's record has one writer, so a
 // store needs no transactions, even when replicas share it.
 import { LimitError } from '../jsonrpc/errors.ts';
 import type { MaybePromise } from '../jsonrpc/platform.ts';

@@ -22,3 +22,6 @@ export interface Task {
 }
 
 export const isOver = ({ status }: Task): boolean => status !== 'working' && status !== 'input_required';
+
+/** The polls, or the saves, that may fail in a row before the task is given up. */
+export const MAX_FAILURES = 3;
