@@ -81,7 +81,10 @@ test('a slow store delays the handle, and is given one save and one look at a ti
   for (let step = 1; step < 5; step++) await pass(100, jobs[0].call.progress(step));
   jobs[0].resolve('done');
   await turn();
-  assert.deepEqual(waiting.map(({ verb }) => verb), ['set', 'get']);
+  assert.deepEqual(
+    waiting.map(({ verb }) => verb),
+    ['set', 'get'],
+  );
   store.before = () => {};
   for (const { go } of waiting) go();
   await turn();

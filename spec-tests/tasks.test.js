@@ -139,7 +139,7 @@ for (const [how, end, expected] of [
   ['is cancelled elsewhere', (handle) => handle.cancel(), /was cancelled/],
   ['expires', (_, pass) => pass(1000), /ttlMs \(1000\)/],
 ]) {
-  test(`a task that ${how} while the user is being asked withdraws its questions`, async (t) => {
+  test(`a task that ${String(how)} while the user is being asked withdraws its questions`, async (t) => {
     const { pass, timers } = stopClock(t);
     const { server } = taskServer({ ttlMs: 1000 }, [both]);
     const { open, elicit } = user();
@@ -180,7 +180,11 @@ test("a tool's error completes its task, and a JSON-RPC error fails it", async (
 
 test('structured output is checked before it is stored', async (t) => {
   const { pass } = stopClock(t);
-  const named = tool('named', { output: NAME }, asTask((args) => ({ structuredContent: args })));
+  const named = tool(
+    'named',
+    { output: NAME },
+    asTask((args) => ({ structuredContent: args })),
+  );
   const { server, errors } = taskServer({}, [named]);
   const client = await follower(t, server);
   await client.listTools();
@@ -192,7 +196,18 @@ test('structured output is checked before it is stored', async (t) => {
   assert.match(errors.join(), /Invalid structuredContent for named/);
 });
 
-const either = () => [tool('may', {}, asTask(() => 'ran')), tool('must', {}, asTask(() => 'ran', { required: true }))];
+const either = () => [
+  tool(
+    'may',
+    {},
+    asTask(() => 'ran'),
+  ),
+  tool(
+    'must',
+    {},
+    asTask(() => 'ran', { required: true }),
+  ),
+];
 
 test('a client without the extension gets a plain result, or -32021 where a task is required', async (t) => {
   const client = await follower(t, taskServer({}, either()).server, { tasks: undefined });
@@ -232,13 +247,18 @@ test("over HTTP a task is named in Mcp-Name, and another user's is as one that d
   }
   const [owner, other] = [await as('owner'), await as('other')];
   const handle = await startTask(owner, 'job');
-  const { code, message } = await resumeTask(other, crypto.randomUUID()).status().catch((error) => error);
+  const { code, message } = await resumeTask(other, crypto.randomUUID())
+    .status()
+    .catch((error) => error);
   assert.equal(code, -32602);
   seen.length = 0;
   const methods = ['tasks/get', 'tasks/update', 'tasks/cancel'];
   for (const method of methods)
     await assert.rejects(other.request(method, { taskId: handle.id, inputResponses: {} }), { code, message });
-  assert.deepEqual(seen, methods.map((method) => [method, handle.id]));
+  assert.deepEqual(
+    seen,
+    methods.map((method) => [method, handle.id]),
+  );
   assert.deepEqual([jobs[0].call.cancelled, jobs[0].call.principal.id], [false, 'owner']);
   jobs[0].resolve('mine');
   await turn();
@@ -249,8 +269,12 @@ test('a host follows a task, and says which server asks', async (t) => {
   const { pass } = stopClock(t);
   const one = entry([]);
   one.server = taskServer({}, [both]).server;
-  const host = await hosted(t, { one }, { tasks: followTasks, elicit: (_, { server }) => accept(server) });
-  const { name } = (await host.listTools()).find(({ name }) => name.endsWith('both'));
+  const host = await hosted(
+    t,
+    { one },
+    { tasks: followTasks, approve: () => true, elicit: (_, { server }) => accept(server) },
+  );
+  const { name } = host.tools.find(({ name }) => name.endsWith('both'));
   const result = host.callTool(name, {});
   await pass(300);
   assert.equal(textOf(await result), 'one,one');

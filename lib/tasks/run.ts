@@ -28,7 +28,10 @@ export class Run {
   readonly #store: TaskStore;
   /** Every key that a question has had, since none may be used twice. */
   readonly #keys = new Set<string>();
-  readonly #waiting = new Map<string, { key: string; resolve: (answer: unknown) => void; reject: (error: Error) => void }>();
+  readonly #waiting = new Map<
+    string,
+    { key: string; resolve: (answer: unknown) => void; reject: (error: Error) => void }
+  >();
   #stored?: Task;
   #saving = Promise.resolve();
   #isQueued = false;

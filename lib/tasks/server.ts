@@ -1,5 +1,5 @@
 // The server's half: `tasks()` brings the three methods, and `asTask` makes a tool answer with a handle and go on.
-import { INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, RpcError } from '../jsonrpc/errors.ts';
+import { INTERNAL_ERROR, INVALID_PARAMS, METHOD_NOT_FOUND, messageOf, RpcError } from '../jsonrpc/errors.ts';
 import { isObject } from '../jsonrpc/messages.ts';
 import { LONGEST_TIMER_MS } from '../jsonrpc/pending.ts';
 import { MISSING_CAPABILITY } from '../protocol/revisions.ts';
@@ -46,7 +46,8 @@ export function tasks(options: TaskOptions = {}): Feature {
     running.set(task.taskId, run);
     await run.save().catch((error: unknown) => {
       release();
-      throw error;
+      call.server.report(error);
+      throw new RpcError(INTERNAL_ERROR, `The task could not be stored: ${messageOf(error)}`);
     });
     // A client that has left will never learn the id.
     if (call.cancelled) release();

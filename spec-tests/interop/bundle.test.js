@@ -65,6 +65,29 @@ for (const [name, modules, telltale, control] of [
   });
 }
 
+// Both halves as they are used over HTTP, where the hooks for tasks and authorization are.
+const HALVES = {
+  server: `export * from 'baremcp/server'; export { fetchHandler } from 'baremcp/http';
+    export { serveHttp } from 'baremcp/node/http'; export { serveStdio } from 'baremcp/node';`,
+  client: `export * from 'baremcp/client'; export { httpTransport } from 'baremcp/http';
+    export { spawnServer } from 'baremcp/node';`,
+};
+for (const [half, folder, name, telltale] of [
+  ['server', 'tasks', 'tasks', 'maxRunning'],
+  ['client', 'tasks', 'followTasks', 'outlived its ttlMs'],
+  ['server', 'auth', 'resourceServer', 'authorization_servers'],
+  ['client', 'auth', 'oauthFetch', 'authorization_servers'],
+]) {
+  test(`a ${half} that leaves out ${folder} holds nothing of it`, async () => {
+    const traces = async (program) => [
+      (await filesOf(program)).some((file) => file.startsWith(`lib/${folder}/`)),
+      (await bundle(program, { platform: 'node' })).code.includes(telltale),
+    ];
+    assert.deepEqual(await traces(HALVES[half]), [false, false]);
+    assert.deepEqual(await traces(`${HALVES[half]} export { ${name} } from 'baremcp/${folder}';`), [true, true]);
+  });
+}
+
 const modern = {
   'io.modelcontextprotocol/protocolVersion': '2026-07-28',
   'io.modelcontextprotocol/clientCapabilities': {},

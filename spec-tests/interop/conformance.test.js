@@ -4,10 +4,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { examineClient, examineServer, scenariosOf } from './support/official-suite.js';
 
-/** The scenarios that the programs in lib/examples/conformance do not serve yet, by how their names begin. */
-const NOT_YET_SERVED = [
-  'tasks-', // The tasks extension
-];
+/** The suite lists this scenario, but skips its only check whatever the server does. */
+const SKIPPED_BY_THE_SUITE = 'tasks-status-notifications';
 
 for (const revision of ['2025-11-25', '2026-07-28']) {
   test(`the server holds the suite's scenarios for ${revision}`, async (t) => {
@@ -35,7 +33,7 @@ async function eachScenario(t, role, revision, examine) {
   const scenarios = scenariosOf(role, revision);
   assert.notDeepEqual(scenarios, []);
   for (const scenario of scenarios) {
-    const skip = NOT_YET_SERVED.some((prefix) => scenario.startsWith(prefix)) && 'not served yet';
+    const skip = scenario === SKIPPED_BY_THE_SUITE && 'the suite itself skips it';
     await t.test(scenario, { skip }, () => examine(scenario));
   }
 }

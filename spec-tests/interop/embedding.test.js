@@ -54,6 +54,7 @@ test('the table has the measured sizes', async () => {
   const served = (name, from, options = '{}') =>
     `${oneTool()} import { ${name} } from '${from}'; globalThis.http = ${name}(server, ${options});`;
   const sse = `import { legacySse } from 'baremcp/http/sse';`;
+  const overHttp = `export { connect } from 'baremcp/client'; export { httpTransport } from 'baremcp/http';`;
   const rows = [
     ['A server with one tool, the validator and `serveText`', kB(base)],
     ['`resource`, with URI templates', await added(oneTool(`resource('a:b', { name: 'a' }, String)`))],
@@ -67,13 +68,20 @@ test('the table has the measured sizes', async () => {
       '`fetchHandler` with `legacySse`',
       await added(sse + served('fetchHandler', 'baremcp/http', '{ sse: legacySse }')),
     ],
+    ['`tasks` and `asTask`', await added(`${oneTool()} export { asTask, tasks } from 'baremcp/tasks'`)],
+    [
+      '`resourceServer` and `jwtVerifier`',
+      await added(`${oneTool()} export { jwtVerifier, resourceServer } from 'baremcp/auth'`),
+    ],
     [
       'The client alone, with `textTransport`',
       kB(await size(`export { connect, textTransport } from 'baremcp/client'`)),
     ],
+    ['The client alone, with `httpTransport`', kB(await size(overHttp))],
+    ['That client with `followTasks`', kB(await size(`${overHttp} export { followTasks } from 'baremcp/tasks'`))],
     [
-      'The client alone, with `httpTransport`',
-      kB(await size(`export { connect } from 'baremcp/client'; export { httpTransport } from 'baremcp/http'`)),
+      'That client with `oauthFetch` and `authorizationCode`',
+      kB(await size(`${overHttp} export { authorizationCode, oauthFetch } from 'baremcp/auth'`)),
     ],
     ['The validator alone', kB(await size(`export { compileSchema } from 'baremcp/schema'`))],
   ];

@@ -59,7 +59,7 @@ export async function follower(t, server, options) {
 }
 
 /** A store over a map. Its `before` hook may throw or wait. */
-export function mapStore(before = () => {}) {
+export function mapStore(before = async () => {}) {
   const map = new Map();
   const store = {
     before,
