@@ -76,12 +76,12 @@ test('our client acts for itself with a secret, and steps up', async (t) => {
 });
 
 const sdk1 = { Client, StreamableHTTPClientTransport, UnauthorizedError };
-for (const [name, sdk, options] of [
-  ['1', sdk1],
-  ['2 with a handshake', sdk2],
-  ['2 on 2026-07-28', sdk2, { versionNegotiation: { mode: { pin: '2026-07-28' } } }],
+for (const { name, sdk, options } of [
+  { name: '1', sdk: sdk1 },
+  { name: '2 with a handshake', sdk: sdk2 },
+  { name: '2 on 2026-07-28', sdk: sdk2, options: { versionNegotiation: { mode: { pin: '2026-07-28' } } } },
 ]) {
-  test(`the official client ${String(name)} logs in by its own flow, calls and steps up`, async (t) => {
+  test(`the official client ${name} logs in by its own flow, calls and steps up`, async (t) => {
     const { url, grants } = await started(t);
     const authProvider = officialProvider();
     const transport = () => new sdk.StreamableHTTPClientTransport(new URL(url), { authProvider });
