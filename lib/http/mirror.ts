@@ -13,7 +13,7 @@ type Marked = Map<string, string[]>;
 
 /** The headers that mirror a request's params, each with its value, or with none if it must be left out. */
 export function mirrored(method: string, params: JsonObject = {}, tool?: Tool): Mirror[] {
-  const field = method.startsWith('tasks/') ? 'taskId' : NAMED_BY.get(method);
+  const field = NAMED_BY.get(method);
   const mirrors: Mirror[] = field ? [['mcp-name', primitive(params[field])]] : [];
   for (const [header, path] of tool ? markedParams(tool) : []) {
     const inside = (value: unknown, key: string) => (isObject(value) ? value[key] : undefined);
@@ -26,6 +26,9 @@ const NAMED_BY = /* @__PURE__ */ new Map([
   ['tools/call', 'name'],
   ['prompts/get', 'name'],
   ['resources/read', 'uri'],
+  ['tasks/get', 'taskId'],
+  ['tasks/update', 'taskId'],
+  ['tasks/cancel', 'taskId'],
 ]);
 
 const primitive = (value: unknown) =>
