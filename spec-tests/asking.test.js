@@ -232,8 +232,8 @@ on(BOTH_ERAS, 'Rounds and state are capped', async (revision) => {
   assert.equal(asked.length, 3);
   const hoarding = (call) => call.once('k', () => 'x'.repeat(99)).then(() => endless(call));
   await assert.rejects(
-    (await pair(revision, hoarding, { elicit: accept() }, { maxStateSize: 99 })).run(),
-    /maxStateSize \(99\)/,
+    (await pair(revision, hoarding, { elicit: accept() }, { maxStateBytes: 99 })).run(),
+    /maxStateBytes \(99\)/,
   );
   if (revision === STATELESS)
     await assert.rejects((await pair(revision, endless, { elicit: accept(), maxRounds: 2 })).run(), {

@@ -19,7 +19,7 @@ async function replica(bus) {
   const [heard, errors] = [[], []];
   const server = createServer({ name: 'notes', version: '1.0.0', onError: (error) => errors.push(error) }, []);
   server.listeners.add((change) => heard.push(change));
-  return { server, heard, errors, stop: await shareChanges(server, bus) };
+  return { server, heard, errors, stop: (await shareChanges(server, bus)).close };
 }
 
 test('each replica hears a change once, until it stops sharing', async () => {

@@ -197,9 +197,9 @@ test('the cache is passed over for other params, other meta, fresh, answers, a s
   assert.deepEqual([await asks(), await client.listTools()], [true, []]);
 });
 
-test('past maxCacheCharacters the oldest result goes, and one that is too large displaces nothing', async (t) => {
+test('past maxCacheBytes the oldest result goes, and one that is too large displaces nothing', async (t) => {
   t.mock.timers.enable({ apis: ['Date'] });
-  const { client, sent } = await pair(t, STATELESS, [cached], {}, { maxCacheCharacters: 5000 });
+  const { client, sent } = await pair(t, STATELESS, [cached], {}, { maxCacheBytes: 5000 });
   const [a, b, huge] = ['a'.repeat(1000), 'b'.repeat(1000), 'c'.repeat(5000)];
   const counts = [];
   for (const text of [a, huge, a, b, b, a]) {

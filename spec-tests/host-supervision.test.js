@@ -94,7 +94,7 @@ for (const revision of ERAS) {
     const s = entry([named('a'), noResources]);
     const host = await hosted(t, { s }, { revision });
     const heard = [];
-    const stop = await host.subscribe('s', 'x://a', ({ uri }) => heard.push(uri));
+    const { close: stop } = await host.subscribe('s', 'x://a', ({ uri }) => heard.push(uri));
     for (const restart of [() => (s.die(), clock.advance(500)), () => host.restart('s')]) {
       await restart();
       // It may have changed while nobody listened.

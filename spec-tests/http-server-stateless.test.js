@@ -115,7 +115,7 @@ onEachAdapter((start) => {
       subscribe: (one) => subscribers.push(one),
     };
     const replicas = [await start(t), await start(t)];
-    const [stop] = await Promise.all(replicas.map(({ server }) => shareChanges(server, bus)));
+    const [{ close: stop }] = await Promise.all(replicas.map(({ server }) => shareChanges(server, bus)));
     const streams = await Promise.all(replicas.map(({ post }) => post(...listen)));
     replicas[0].server.changed({ list: 'tools' });
     stop();

@@ -117,17 +117,17 @@ test('Unusable keys are refused, and a default key is shared with nobody', async
 test('Held state belongs to its connection, and the oldest is dropped past either bound', async () => {
   refused(await replica()(await start(replica())));
   const big = { arguments: { text: 'x'.repeat(4000) } };
-  for (const options of [{ maxHeldStates: 2 }, { maxHeldSize: 10_000 }]) {
+  for (const options of [{ maxHeldStates: 2 }, { maxHeldBytes: 10_000 }]) {
     const send = replica(undefined, options);
     const [first, second] = [await start(send, big), await start(send, big), await start(send, big)];
-    refused(await send({ ...first, ...big }), /maxHeldStates, maxHeldSize/);
+    refused(await send({ ...first, ...big }), /maxHeldStates, maxHeldBytes/);
     done(await send({ ...second, ...big }));
   }
 });
 
 test('A state too large to hold fails its own call and drops no other', async () => {
-  const send = replica(undefined, { maxHeldSize: 2000 });
+  const send = replica(undefined, { maxHeldBytes: 2000 });
   const retry = await start(send);
-  assert.match((await send({ arguments: { text: 'x'.repeat(2000) } })).result.content[0].text, /maxHeldSize \(2000\)/);
+  assert.match((await send({ arguments: { text: 'x'.repeat(2000) } })).result.content[0].text, /maxHeldBytes \(2000\)/);
   done(await send(retry));
 });

@@ -1,9 +1,9 @@
-// `baremcp/check`: judging a server or a recording by the rules of the spec.
+// baremcp/check: judging a server or a recording by the rules of the spec, and replaying a recording.
 export type { Finding } from './judge.ts';
 export { formatJunit } from './junit.ts';
 export { type CheckOptions, checkServer } from './live.ts';
 export { checkTranscript, type Report, type RuleReport } from './report.ts';
 export type { Target, Wire, WireEvent } from './wire.ts';
-export { type Difference, describeDifference, ReplayError } from './difference.ts';
+export { type Difference, ReplayError } from './difference.ts';
 export { type MockServer, mockServer } from './mock.ts';
-export { assertReplay, type RegressionOptions, replayTo } from './regression.ts';
+export { assertReplay, type RegressionOptions } from './regression.ts';

@@ -36,7 +36,7 @@ export async function connect(transport: Transport, options: ClientOptions): Pro
   try {
     const session = new Session(link, await negotiate(link));
     const { onLog, logLevel = onLog && 'info', signal } = options;
-    session.cache.maxCharacters = options.maxCacheCharacters ?? session.cache.maxCharacters;
+    session.cache.maxCharacters = options.maxCacheBytes ?? session.cache.maxCharacters;
     if (logLevel && session.agreement.capabilities.logging) {
       // A server that declares logging and then refuses a level is still of use.
       await session.setLogLevel(logLevel, { signal }).catch((error: unknown) => {

@@ -45,7 +45,7 @@ export interface ClientOptions extends Implementation, MessageLimits {
   /** The times that one call may be sent back for input. Default: 32. */
   maxRounds?: number;
   /** The characters of JSON that are cached, past which the oldest results go. 0 caches nothing. Default: 16,777,216. */
-  maxCacheCharacters?: number;
+  maxCacheBytes?: number;
 }
 
 /** The type of `followTasks`. */

@@ -17,7 +17,7 @@ export interface Transport {
   /** If this throws or rejects, the request that it carried fails with that error. */
   send(message: Outgoing): void | Promise<void>;
   close(): MaybePromise<void>;
-  /** Why this transport cannot call a tool, if it cannot. Such a tool is left out of the list. */
+  /** @internal Why this transport cannot call a tool, if it cannot. Such a tool is left out of the list. */
   refusesTool?(tool: Tool, revision: Revision): string | undefined;
 }
 
@@ -29,11 +29,11 @@ export interface Outgoing {
   /** Absent in a response. */
   method?: string;
   params?: JsonObject;
-  /** Absent until one is agreed, in `initialize`. */
+  /** @internal Absent until one is agreed, in `initialize`. */
   revision?: Revision;
-  /** For `tools/call`, the tool as it was last listed. */
+  /** @internal For `tools/call`, the tool as it was last listed. */
   tool?: Tool;
-  /** It is part of `renew`, so it must neither wait for that nor start it again. */
+  /** @internal It is part of `renew`, so it must neither wait for that nor start it again. */
   restores?: boolean;
 }
 
@@ -47,13 +47,13 @@ export interface Receiver {
   tooLarge(excerpt: string): void;
   /** Whether a request is still unanswered. */
   awaits(id: Id): boolean;
-  /** Stops the clocks of all requests while `work` runs, such as a user's login. */
+  /** @internal Stops the clocks of all requests while `work` runs, such as a user's login. */
   whilePaused<T>(work: () => Promise<T>): Promise<T>;
   /** Takes a fault that fails no call. */
   report(error: Error): void;
-  /** The server has forgotten the handshake. Resolves when it has been made again. */
+  /** @internal The server has forgotten the handshake. Resolves when it has been made again. */
   renew(): Promise<void>;
-  /** Notifications may have been lost, so anything may have changed. */
+  /** @internal Notifications may have been lost, so anything may have changed. */
   missed(): void;
   /** The connection has ended. `errorFor` words that for a call in flight, or with no method for later ones. */
   closed(errorFor: (method?: string) => Error): void;

@@ -141,9 +141,13 @@ export class Host {
     return this.#member(server).ready();
   }
 
-  /** Hears of a resource's updates, across restarts too. Resolves to a function that ends that. */
-  async subscribe(server: string, uri: string, onChange: (change: Change) => unknown): Promise<() => Promise<void>> {
-    return this.#member(server).subscribe(uri, onChange);
+  /** Hears of a resource's updates, across restarts too. Call `close()` on the result to end that. */
+  async subscribe(
+    server: string,
+    uri: string,
+    onChange: (change: Change) => unknown,
+  ): Promise<{ close: () => Promise<void> }> {
+    return { close: await this.#member(server).subscribe(uri, onChange) };
   }
 
   /** Starts a server anew, whatever its state. Resolves when it is ready or has failed. */

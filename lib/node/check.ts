@@ -1,3 +1,3 @@
-// `baremcp/node/check`: the ways for a check to reach a server.
+// baremcp/node/check: the ways for a check to reach a server.
 export { type HttpTargetOptions, httpTarget } from './http-wire.ts';
 export { type StdioTargetOptions, stdioTarget } from './stdio-wire.ts';

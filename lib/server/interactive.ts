@@ -19,7 +19,7 @@ export interface InteractiveOptions extends HeldLimits {
   /** The rounds of questions. Default: 16. */
   maxRounds?: number;
   /** The answers and kept values together, in characters of JSON. Default: 1 MiB. */
-  maxStateSize?: number;
+  maxStateBytes?: number;
 }
 
 /** Sends a round of questions and resolves to their answers, both by key. */
@@ -40,7 +40,7 @@ type Step = (memory: Memory, answers: JsonObject, digest: Vault['digest']) => Re
  */
 export function interactive<Args, Outcome>(
   handler: Handler<Args, Outcome, InteractiveCall>,
-  { timeoutMs = 600_000, maxRounds = 16, maxStateSize = 1_048_576, ...held }: InteractiveOptions = {},
+  { timeoutMs = 600_000, maxRounds = 16, maxStateBytes = 1_048_576, ...held }: InteractiveOptions = {},
 ): Handler<Args, Outcome> {
   return (args, given) => {
     const call = given as Exchange & { ask?: Ask };
@@ -50,7 +50,8 @@ export function interactive<Args, Outcome>(
       if (round.open.size === 0) return round;
       if (++memory.rounds > maxRounds) throw new RangeError(`More rounds of questions than maxRounds (${maxRounds})`);
       const size = JSON.stringify([memory.answered.map(([, , answer]) => answer), memory.kept]).length;
-      if (size > maxStateSize) throw new RangeError(`The answers and kept values pass maxStateSize (${maxStateSize})`);
+      if (size > maxStateBytes)
+        throw new RangeError(`The answers and kept values pass maxStateBytes (${maxStateBytes})`);
       return round;
     };
     const ask = call.ask ?? (call.peer.revision.handshake ? askByRequest(call, timeoutMs) : undefined);
@@ -108,7 +109,7 @@ async function continueFromState(step: Step, call: Exchange, timeoutMs: number, 
     if (text === undefined)
       throw new RpcError(
         INVALID_PARAMS,
-        'Invalid requestState: it was changed, is not for this call, or was dropped (maxHeldStates, maxHeldSize); call again without it',
+        'Invalid requestState: it was changed, is not for this call, or was dropped (maxHeldStates, maxHeldBytes); call again without it',
       );
     const state: State = JSON.parse(text);
     if (Date.now() > state.expires)

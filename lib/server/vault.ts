@@ -7,7 +7,7 @@ export interface HeldLimits {
   /** The rounds that can still be answered. Default: 256. */
   maxHeldStates?: number;
   /** Their states and arguments together, in characters. Default: 2 MiB. */
-  maxHeldSize?: number;
+  maxHeldBytes?: number;
 }
 
 interface Held {
@@ -20,7 +20,7 @@ const heldBy = /* @__PURE__ */ new WeakMap<Connection, Held>();
 
 export function memoryVault(
   connection: Connection,
-  { maxHeldStates = 256, maxHeldSize = 2_097_152 }: HeldLimits,
+  { maxHeldStates = 256, maxHeldBytes = 2_097_152 }: HeldLimits,
 ): Vault {
   const held: Held = heldBy.get(connection) ?? { states: new Map(), size: 0, count: 0 };
   heldBy.set(connection, held);
@@ -29,10 +29,10 @@ export function memoryVault(
     digest: (text) => text,
     seal(state, binding) {
       const size = state.length + binding.length;
-      if (size > maxHeldSize) throw new RangeError(`The state of this call passes maxHeldSize (${maxHeldSize})`);
+      if (size > maxHeldBytes) throw new RangeError(`The state of this call passes maxHeldBytes (${maxHeldBytes})`);
       held.size += size;
       for (const [ticket, oldest] of states) {
-        if (states.size < maxHeldStates && held.size <= maxHeldSize) break;
+        if (states.size < maxHeldStates && held.size <= maxHeldBytes) break;
         held.size -= oldest.state.length + oldest.binding.length;
         states.delete(ticket);
       }

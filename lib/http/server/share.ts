@@ -12,10 +12,10 @@ export interface ChangeBus {
 }
 
 /**
- * Publishes this server's changes, and announces those of the other replicas. Resolves, once subscribed, to a
- * function that stops both. A failure to publish goes to the server's `onError`.
+ * Publishes this server's changes, and announces those of the other replicas. Resolves, once subscribed, to something
+ * whose `close()` stops both. A failure to publish goes to the server's `onError`.
  */
-export async function shareChanges(server: Server, bus: ChangeBus): Promise<() => void> {
+export async function shareChanges(server: Server, bus: ChangeBus): Promise<{ close: () => void }> {
   const self = crypto.randomUUID();
   const publish = (change: Change) => {
     if (!foreign.has(change)) server.guard(() => bus.publish(JSON.stringify({ from: self, ...change })));
@@ -34,9 +34,11 @@ export async function shareChanges(server: Server, bus: ChangeBus): Promise<() =
 
   await bus.subscribe((message) => server.guard(() => stopped || announce(message)));
   server.listeners.add(publish);
-  return () => {
-    stopped = true;
-    server.listeners.delete(publish);
+  return {
+    close() {
+      stopped = true;
+      server.listeners.delete(publish);
+    },
   };
 }
 
