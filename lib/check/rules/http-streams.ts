@@ -211,7 +211,8 @@ export const httpStreamRules: Rule[] = [
           }
           if (method !== 'GET' || !followsHandshake(view) || !lists(asked, STREAM) || asked[LAST_ID]) return undefined;
           if (status === 405 || (status === 200 && typeOf(given) === STREAM)) return true;
-          if (isInOrder && status === 404 && asked[SESSION]) denied = view;
+          // With credentials, which a transcript hides, the session may be another user's.
+          if (isInOrder && status === 404 && asked[SESSION] && !asked.authorization) denied = view;
           // The session may have ended, or the server may not yet have seen the last stream close.
           if (!isInOrder || status === 409 || (asked[SESSION] && (status === 404 || conversation.deleted)))
             return undefined;
