@@ -7,10 +7,10 @@ import { legacySse } from 'baremcp/http/sse';
 import { httpListener } from 'baremcp/node/http';
 import { createServer, tool } from 'baremcp/server';
 import { noVerdicts } from '../dist/check/judge.js';
-import { checkServer } from '../dist/check/live.js';
-import { Prober } from '../dist/check/prober.js';
-import { probeHttp } from '../dist/check/probes/http.js';
-import { httpTarget } from '../dist/node/http-wire.js';
+import { checkServer } from '../dist/check/live/check.js';
+import { Prober } from '../dist/check/live/prober.js';
+import { probeHttp } from '../dist/check/live/probes/http.js';
+import { httpTarget } from '../dist/node/check/http-wire.js';
 import { revisionNamed } from '../dist/protocol/revisions.js';
 
 const [OLD, NEW] = ['2025-11-25', '2026-07-28'];

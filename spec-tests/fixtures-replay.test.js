@@ -1,8 +1,8 @@
 // The transcript reader and the replay engine, against small scripted peers.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { describeDifference } from '../dist/check/difference.js';
-import { replay } from '../dist/check/replay.js';
+import { describeDifference } from '../dist/check/replay/difference.js';
+import { replay } from '../dist/check/replay/replay.js';
 import { formatLine, readTranscript } from '../dist/check/transcript.js';
 
 const HEAD = '{"transcript":1}';

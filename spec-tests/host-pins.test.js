@@ -81,7 +81,13 @@ test('nothing is lost when several servers in several processes add at once', as
   const path = join(dirname(fileWith(t)), 'new folder', 'pins.json');
   const program = `const pins = (await import(process.argv[1])).pinFile(process.argv[2]);
     await Promise.all([...'abcdefghij'].map((tool) => pins.add('s', new Map([[tool + process.pid, 'digest']]))));`;
-  const args = ['--input-type=module', '-e', program, new URL('../dist/node/pin-file.js', import.meta.url).href, path];
+  const args = [
+    '--input-type=module',
+    '-e',
+    program,
+    new URL('../dist/node/host/pin-file.js', import.meta.url).href,
+    path,
+  ];
   await Promise.all([1, 2, 3].map(() => promisify(execFile)(process.execPath, args)));
   assert.deepEqual([(await pinFile(path).get('s')).size, fs.readdirSync(dirname(path))], [30, ['pins.json']]);
 });

@@ -11,10 +11,9 @@ import {
   revisionNamed,
   UNSUPPORTED_VERSION,
 } from '../protocol/revisions.ts';
-import { isTooDeep, member } from './difference.ts';
-import { isBatch, membersOf } from './exchanges.ts';
-import { Recent } from './rule.ts';
+import { Recent } from './maps.ts';
 import type { Header, Side, TranscriptEvent } from './transcript.ts';
+import { isBatch, isTooDeep, member, membersOf } from './values.ts';
 
 /** One message, or one member of a batch. */
 export interface Seen {

@@ -2,11 +2,12 @@
 // of a recording both end here, so a verdict never depends on how the events were come by.
 import type { Revision, RevisionName } from '../protocol/revisions.ts';
 import { Conversation, otherSide } from './conversation.ts';
-import { member } from './difference.ts';
-import { ALL, linkOf, type Outcome, Recent, type Rule, type RuleInfo, type Watcher } from './rule.ts';
-import { SESSION } from './rules/http-view.ts';
+import { Recent } from './maps.ts';
+import { ALL, linkOf, type Outcome, type Rule, type RuleInfo, type Watcher } from './rule.ts';
 import { RULES } from './rules/index.ts';
+import { SESSION } from './rules/views/http.ts';
 import type { Header, Side, TranscriptEvent } from './transcript.ts';
+import { member } from './values.ts';
 
 /** One time that a rule was broken. */
 export interface Finding {

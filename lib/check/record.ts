@@ -1,8 +1,8 @@
 // From a line on the wire to what a transcript keeps of it: a message where JSON gives it back faithfully, and
 // otherwise its text.
 import { isObject } from '../jsonrpc/messages.ts';
-import { isTooDeep } from './difference.ts';
 import type { Redactor } from './redact.ts';
+import { isTooDeep } from './values.ts';
 import type { WireEvent } from './wire.ts';
 
 export function contentOf(line: string): Pick<WireEvent, 'message' | 'raw'> {

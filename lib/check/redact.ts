@@ -1,7 +1,7 @@
 // Keeping credentials out of a recording: members with telling names, bearer tokens, and values known to be secret.
 // It goes by likeness, so a secret in plain prose gets through.
 import { isObject } from '../jsonrpc/messages.ts';
-import { pointerTo } from './difference.ts';
+import { pointerTo } from './values.ts';
 
 const REDACTED = '[redacted]';
 

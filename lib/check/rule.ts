@@ -1,5 +1,5 @@
 // What a rule is: one statement of the spec, in our words, with the few lines that tell whether it was kept.
-import { REVISIONS, type RevisionName } from '../protocol/revisions.ts';
+import { type RevisionName, REVISIONS } from '../protocol/revisions.ts';
 import type { Asked, Conversation, Seen } from './conversation.ts';
 import type { Side, TranscriptEvent } from './transcript.ts';
 
@@ -67,21 +67,4 @@ export function linkOf({ spec, revisions }: Pick<RuleInfo, 'spec' | 'revisions'>
       : ALL.slice(0, ALL.indexOf(revision as RevisionName) + 1).map((name) => spec[name]);
   const page = pages.filter(Boolean).at(-1) ?? '';
   return page.startsWith('https:') ? page : `https://modelcontextprotocol.io/specification/${revision}/${page}`;
-}
-
-/** A map that forgets its oldest entry past a size, so that a rule's memory does not grow with the transcript. */
-export class Recent<K, V> extends Map<K, V> {
-  readonly #max: number;
-
-  constructor(max = 50_000) {
-    super();
-    this.#max = max;
-  }
-
-  override set(key: K, value: V): this {
-    // Half at a time, since finding the first key of a map means stepping over those deleted before it.
-    if (this.size >= this.#max && !this.has(key))
-      for (const old of [...this.keys()].slice(0, this.#max / 2)) this.delete(old);
-    return super.set(key, value);
-  }
 }

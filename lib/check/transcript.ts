@@ -2,7 +2,7 @@
 // Messages stay literal, and whatever is said about one stands beside it.
 import { messageOf } from '../jsonrpc/errors.ts';
 import { isObject } from '../jsonrpc/messages.ts';
-import { isTooDeep, member } from './difference.ts';
+import { isTooDeep, member } from './values.ts';
 
 export type Side = 'client' | 'server';
 

@@ -1,8 +1,8 @@
 // A host on stdio, and its server over HTTP. What HTTP says by a status, stdio can say only by an answer, so a request
 // that fails gets an error which is made here. The recording holds what went over HTTP, and not those errors.
-import { member } from '../check/difference.ts';
-import { carriesMessage, isRequest, membersOf, parse } from '../check/exchanges.ts';
 import { contentOf } from '../check/record.ts';
+import { carriesMessage } from '../check/replay/exchanges.ts';
+import { isRequest, member, membersOf, parse } from '../check/values.ts';
 import type { Target, WireEvent } from '../check/wire.ts';
 import { readLines } from '../node/lines.ts';
 import type { Invocation } from './command.ts';

@@ -2,7 +2,7 @@
 import type { Transport } from '../client/transport.ts';
 import { type Host, startHost } from '../host/host.ts';
 import type { ServerEntry } from '../host/options.ts';
-import { type ConfigOptions, type Place, readConfig, readServers } from '../node/config.ts';
+import { type ConfigOptions, type Place, readConfig, readServers } from '../node/host/config.ts';
 import { followTasks } from '../tasks/client.ts';
 import { type Invocation, UsageError, VERSION } from './command.ts';
 import { formAnswerer } from './form.ts';

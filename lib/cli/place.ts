@@ -2,7 +2,7 @@
 // went into that address.
 import { isSecretName } from '../check/redact.ts';
 import type { Target } from '../check/wire.ts';
-import type { Place } from '../node/config.ts';
+import type { Place } from '../node/host/config.ts';
 import { type Invocation, UsageError } from './command.ts';
 import { configuredPlace } from './config.ts';
 import { targetFor } from './target.ts';

@@ -5,8 +5,8 @@ import type { Transport } from '../client/transport.ts';
 import { httpTransport } from '../http/client/transport.ts';
 import { HttpError } from '../http/error.ts';
 import { ClosedError, messageOf } from '../jsonrpc/errors.ts';
-import { type HttpTargetOptions, httpTarget } from '../node/http-wire.ts';
-import { advisingFetch, savedFor } from '../node/saved-tokens.ts';
+import { advisingFetch, savedFor } from '../node/auth/saved-tokens.ts';
+import { httpTarget, type HttpTargetOptions } from '../node/check/http-wire.ts';
 import { type Invocation, UsageError } from './command.ts';
 import { warn } from './terminal.ts';
 

@@ -6,7 +6,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { checkServer } from '../../dist/check/index.js';
-import { httpTarget, stdioTarget } from '../../dist/node/check.js';
+import { httpTarget, stdioTarget } from '../../dist/node/check/index.js';
 import { python } from './support/conda.js';
 import { listening } from './support/listening.js';
 import { inInterop, official, scratch } from './support/places.js';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startHost } from '../../dist/host/index.js';
-import { pinFile, readConfig } from '../../dist/node/host.js';
+import { pinFile, readConfig } from '../../dist/node/host/index.js';
 import { serveHttp } from '../../dist/node/http.js';
 import { tool } from '../../dist/server/index.js';
 import { desk } from './peers/desk.js';

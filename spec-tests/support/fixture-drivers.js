@@ -2,8 +2,8 @@
 // driver returns what it saw and leaves the asserting to its caller.
 import { connect, textTransport } from 'baremcp/client';
 import { serveText } from 'baremcp/server';
-import { describeDifference } from '../../dist/check/difference.js';
-import { replay } from '../../dist/check/replay.js';
+import { describeDifference } from '../../dist/check/replay/difference.js';
+import { replay } from '../../dist/check/replay/replay.js';
 import { formatLine } from '../../dist/check/transcript.js';
 import { fixtureServer } from './fixture-server.js';
 

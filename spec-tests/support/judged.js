@@ -2,7 +2,7 @@
 // each test in the file fail if our library breaks a MUST or a SHOULD in it.
 import assert from 'node:assert/strict';
 import { after, afterEach } from 'node:test';
-import { isTooDeep } from '../../dist/check/difference.js';
+import { isTooDeep } from '../../dist/check/values.js';
 import { Judge, noVerdicts } from '../../dist/check/judge.js';
 
 const verdicts = noVerdicts();

@@ -1,9 +1,9 @@
 // Capabilities: neither side uses what was not declared, and each declares what it offers.
 import { INTERNAL_ERROR, METHOD_NOT_FOUND } from '../../jsonrpc/errors.ts';
 import type { Conversation, Seen } from '../conversation.ts';
-import { member } from '../difference.ts';
 import { ALL, between, type Outcome, type Rule } from '../rule.ts';
 import type { Side } from '../transcript.ts';
+import { member } from '../values.ts';
 
 /** Who must have declared what, for a method to be used. */
 const NEEDS = new Map<string | undefined, [Side, string, string?]>([

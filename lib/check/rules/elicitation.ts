@@ -3,9 +3,10 @@ import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
 import { compileSchema } from '../../schema/compile.ts';
 import type { Seen } from '../conversation.ts';
-import { member } from '../difference.ts';
-import { type Outcome, Recent, type Rule, STATELESS, since, type Unobservable } from '../rule.ts';
-import { dig, ELICIT, eachAnswer, eachQuestion, questionsIn, refusedWith, shown, worstOf } from './asked.ts';
+import { Recent } from '../maps.ts';
+import { type Outcome, type Rule, since, STATELESS, type Unobservable } from '../rule.ts';
+import { member } from '../values.ts';
+import { dig, eachAnswer, eachQuestion, ELICIT, questionsIn, refusedWith, shown, worstOf } from './views/questions.ts';
 
 const URL_REQUIRED = -32042;
 /** A scheme and, on the web, a host. It is lenient, as browsers are, and needs no `URL`, which some engines lack. */

@@ -10,8 +10,8 @@ import {
   UNSUPPORTED_VERSION,
 } from '../../protocol/revisions.ts';
 import type { Seen } from '../conversation.ts';
-import { member } from '../difference.ts';
 import { type Outcome, type Rule, since, STATELESS, type Unobservable } from '../rule.ts';
+import { member } from '../values.ts';
 import { show } from './jsonrpc.ts';
 
 const codes = { level: 'MUST', revisions: STATELESS, role: 'server', spec: 'basic#error-codes' } as const;

@@ -9,10 +9,10 @@ import {
   NEWEST,
   UNSUPPORTED_VERSION,
 } from '../../protocol/revisions.ts';
-import { member } from '../difference.ts';
-import { parse } from '../exchanges.ts';
-import { type Outcome, Recent, type Rule, STATELESS, type Watcher } from '../rule.ts';
-import { isRequest, isResponse, on, STATELESS_PAGE, VERSION, type View, viewOf } from './http-view.ts';
+import { Recent } from '../maps.ts';
+import { type Outcome, type Rule, STATELESS, type Watcher } from '../rule.ts';
+import { member, parse } from '../values.ts';
+import { isRequest, isResponse, on, STATELESS_PAGE, VERSION, type View, viewOf } from './views/http.ts';
 
 const VALIDATION = `${STATELESS_PAGE}#server-validation`;
 const ENCODED = /^=\?base64\?(.*)\?=$/s;

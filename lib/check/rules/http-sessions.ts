@@ -1,5 +1,6 @@
 // Streamable HTTP after a handshake: the session id, and the header that repeats the agreed version.
-import { between, Recent, type Rule } from '../rule.ts';
+import { Recent } from '../maps.ts';
+import { between, type Rule } from '../rule.ts';
 import {
   followsHandshake,
   isRequest,
@@ -12,7 +13,7 @@ import {
   type View,
   viewOf,
   WITH_SESSIONS,
-} from './http-view.ts';
+} from './views/http.ts';
 
 const MANAGEMENT = `${SESSIONS_PAGE}#session-management`;
 const VERSION_SECTION = `${SESSIONS_PAGE}#protocol-version-header`;

@@ -1,8 +1,9 @@
 // The event streams of Streamable HTTP: what each may carry, when it ends, the GET, and resumption.
 import { META_SUBSCRIPTION } from '../../protocol/revisions.ts';
-import { member } from '../difference.ts';
-import { ALL, type Outcome, Recent, type Rule, STATELESS } from '../rule.ts';
+import { Recent } from '../maps.ts';
+import { ALL, type Outcome, type Rule, STATELESS } from '../rule.ts';
 import type { TranscriptEvent } from '../transcript.ts';
+import { member } from '../values.ts';
 import {
   followsHandshake,
   isInStream,
@@ -23,7 +24,7 @@ import {
   type View,
   viewOf,
   WITH_SESSIONS,
-} from './http-view.ts';
+} from './views/http.ts';
 
 const LISTENING = `${SESSIONS_PAGE}#listening-for-messages-from-the-server`;
 const RESUMING = `${SESSIONS_PAGE}#resumability-and-redelivery`;

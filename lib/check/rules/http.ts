@@ -1,7 +1,6 @@
 // HTTP in every revision: what a POST must look like and how it is answered, Origin, and the challenge of a 401.
-import { member } from '../difference.ts';
-import { membersOf, parse } from '../exchanges.ts';
 import { ALL, type Rule, since, STATELESS, type Unobservable } from '../rule.ts';
+import { member, membersOf, parse } from '../values.ts';
 import {
   isRequest,
   isResponse,
@@ -15,7 +14,7 @@ import {
   STREAMABLE,
   typeOf,
   type View,
-} from './http-view.ts';
+} from './views/http.ts';
 
 const SECURITY = {
   '2024-11-05': 'basic/transports#security-warning',

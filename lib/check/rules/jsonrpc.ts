@@ -2,8 +2,9 @@
 // JSON-RPC demands an answer to bad input, and a code that names the error, but does not forbid serving such input.
 import { INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from '../../jsonrpc/errors.ts';
 import { type Asked, type Conversation, otherSide, type Seen } from '../conversation.ts';
-import { member } from '../difference.ts';
-import { ALL, HANDSHAKE, type Outcome, Recent, type Rule, STATELESS } from '../rule.ts';
+import { Recent } from '../maps.ts';
+import { ALL, HANDSHAKE, type Outcome, type Rule, STATELESS } from '../rule.ts';
+import { member } from '../values.ts';
 
 const JSON_RPC = 'https://www.jsonrpc.org/specification';
 const must = { level: 'MUST', revisions: ALL, role: 'both' } as const;

@@ -10,8 +10,8 @@ import {
   UNSUPPORTED_VERSION,
 } from '../../protocol/revisions.ts';
 import { namesVersion, type Seen } from '../conversation.ts';
-import { member } from '../difference.ts';
 import { HANDSHAKE, type Rule, STATELESS, type Unobservable } from '../rule.ts';
+import { member } from '../values.ts';
 import { hasCode, isTurnedAway, show } from './jsonrpc.ts';
 
 const opening = {

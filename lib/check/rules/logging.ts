@@ -2,9 +2,9 @@
 import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
 import { LOG_LEVELS, META_LOG_LEVEL } from '../../protocol/revisions.ts';
 import type { Seen } from '../conversation.ts';
-import { member } from '../difference.ts';
-import { refusedWith } from '../features.ts';
 import { ALL, type Outcome, type Rule, STATELESS, type Unobservable, type Watcher } from '../rule.ts';
+import { member } from '../values.ts';
+import { refusedWith } from './views/features.ts';
 
 export const loggingRules: Rule[] = [
   {

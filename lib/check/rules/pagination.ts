@@ -2,8 +2,9 @@
 import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
 import { isCacheable } from '../../protocol/revisions.ts';
 import type { Seen } from '../conversation.ts';
-import { finalResult, isServed, isWholeSession, refusedWith } from '../features.ts';
-import { ALL, HANDSHAKE, Recent, type Rule, STATELESS, type Unobservable, type Watcher } from '../rule.ts';
+import { Recent } from '../maps.ts';
+import { ALL, HANDSHAKE, type Rule, STATELESS, type Unobservable, type Watcher } from '../rule.ts';
+import { finalResult, isServed, isWholeSession, refusedWith } from './views/features.ts';
 
 const MAX_CURSORS = 10_000;
 

@@ -1,6 +1,7 @@
 // Prompts and the completion of their arguments: what a wrong name or a missing argument draws, and media in messages.
 import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
-import { member } from '../difference.ts';
+import { ALL, type Rule, since, type Unobservable } from '../rule.ts';
+import { member } from '../values.ts';
 import {
   againstListed,
   blocksIn,
@@ -10,8 +11,7 @@ import {
   objectsIn,
   refusedWith,
   soundMedia,
-} from '../features.ts';
-import { ALL, type Rule, since, type Unobservable } from '../rule.ts';
+} from './views/features.ts';
 
 export const promptRules: Rule[] = [
   listsWhatItDeclares('prompts'),

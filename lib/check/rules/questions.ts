@@ -2,9 +2,9 @@
 import { METHOD_NOT_FOUND } from '../../jsonrpc/errors.ts';
 import { isObject } from '../../jsonrpc/messages.ts';
 import type { Seen } from '../conversation.ts';
-import { member } from '../difference.ts';
 import { ALL, between, HANDSHAKE, type Outcome, type Rule, since, type Unobservable } from '../rule.ts';
-import { ELICIT, eachAnswer, questionsIn, ROOTS, refusedWith, SAMPLE, shown, worstOf } from './asked.ts';
+import { member } from '../values.ts';
+import { eachAnswer, ELICIT, questionsIn, refusedWith, ROOTS, SAMPLE, shown, worstOf } from './views/questions.ts';
 
 export const questionsRules: Rule[] = [
   {

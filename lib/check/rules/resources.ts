@@ -3,7 +3,8 @@
 import { INVALID_PARAMS, METHOD_NOT_FOUND } from '../../jsonrpc/errors.ts';
 import type { JsonObject } from '../../jsonrpc/messages.ts';
 import type { Conversation, Seen } from '../conversation.ts';
-import { member } from '../difference.ts';
+import { ALL, HANDSHAKE, type Outcome, type Rule, since, STATELESS, type Unobservable } from '../rule.ts';
+import { member } from '../values.ts';
 import {
   blocksIn,
   eachOf,
@@ -13,8 +14,7 @@ import {
   listsWhatItDeclares,
   objectsIn,
   refusedWith,
-} from '../features.ts';
-import { ALL, HANDSHAKE, type Outcome, type Rule, STATELESS, since, type Unobservable } from '../rule.ts';
+} from './views/features.ts';
 
 export const resourceRules: Rule[] = [
   listsWhatItDeclares('resources'),

@@ -1,9 +1,10 @@
 // Rounds of input: a server answers `input_required`, and the client calls again with the answers and the state.
 import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
 import type { Seen } from '../conversation.ts';
-import { entryOf, member } from '../difference.ts';
-import { Recent, type Rule, STATELESS, type Unobservable } from '../rule.ts';
-import { ELICIT, inputRequestsOf, ROOTS, SAMPLE, shown, wantsInput, withRounds, worstOf } from './asked.ts';
+import { entryOf, Recent } from '../maps.ts';
+import { type Rule, STATELESS, type Unobservable } from '../rule.ts';
+import { member } from '../values.ts';
+import { ELICIT, inputRequestsOf, ROOTS, SAMPLE, shown, wantsInput, withRounds, worstOf } from './views/questions.ts';
 
 const MAY_ASK = /^(tools\/call|prompts\/get|resources\/read)$/;
 /** An extension may let its own methods ask. */

@@ -2,9 +2,9 @@
 import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
 import type { JsonObject } from '../../jsonrpc/messages.ts';
 import type { Seen } from '../conversation.ts';
-import { member } from '../difference.ts';
-import { ALL, type Outcome, type Rule, STATELESS, since, type Unobservable } from '../rule.ts';
-import { dig, eachAnswer, eachQuestion, refusedWith, SAMPLE, shown, worstOf } from './asked.ts';
+import { ALL, type Outcome, type Rule, since, STATELESS, type Unobservable } from '../rule.ts';
+import { member } from '../values.ts';
+import { dig, eachAnswer, eachQuestion, refusedWith, SAMPLE, shown, worstOf } from './views/questions.ts';
 
 const USER_REJECTED = -1;
 

@@ -1,9 +1,9 @@
 // The schema of each revision: which methods there are, who sends them, and what their messages hold.
 import { META_VERSION, NEWEST, type RevisionName } from '../../protocol/revisions.ts';
 import type { Seen } from '../conversation.ts';
-import { member } from '../difference.ts';
 import { ALL, type Outcome, type Rule, since } from '../rule.ts';
 import { errorIssues, methodIn, paramsIssues, resultIssues } from '../shapes/index.ts';
+import { member } from '../values.ts';
 
 const schema = { level: 'MUST', revisions: ALL, role: 'both', spec: 'basic#schema' } as const;
 

@@ -1,8 +1,7 @@
 // The stdio transport: nothing but messages, one to a line, from a process that lasts as long as its input.
-import { member } from '../difference.ts';
-import { parse } from '../exchanges.ts';
 import { ALL, HANDSHAKE, type Rule, since, STATELESS, type Unobservable } from '../rule.ts';
 import type { TranscriptEvent } from '../transcript.ts';
+import { member, parse } from '../values.ts';
 import { isNoise } from './jsonrpc.ts';
 
 const spec = { '2024-11-05': 'basic/transports#stdio', '2026-07-28': 'basic/transports/stdio' };

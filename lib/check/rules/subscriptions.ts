@@ -2,10 +2,10 @@
 import { isObject } from '../../jsonrpc/messages.ts';
 import { META_SUBSCRIPTION } from '../../protocol/revisions.ts';
 import type { Asked, Conversation, Seen } from '../conversation.ts';
-import { member } from '../difference.ts';
 import { type Rule, STATELESS, type Unobservable } from '../rule.ts';
 import type { TranscriptEvent } from '../transcript.ts';
-import { shown, worstOf } from './asked.ts';
+import { member } from '../values.ts';
+import { shown, worstOf } from './views/questions.ts';
 
 const LISTEN = 'subscriptions/listen';
 const ACKNOWLEDGED = 'notifications/subscriptions/acknowledged';

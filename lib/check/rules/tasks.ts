@@ -2,10 +2,11 @@
 import { INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND } from '../../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
 import { type Conversation, otherSide, type Seen } from '../conversation.ts';
-import { member } from '../difference.ts';
-import { between, type Outcome, Recent, type Rule, type Unobservable, type Watcher } from '../rule.ts';
+import { Recent } from '../maps.ts';
+import { between, type Outcome, type Rule, type Unobservable, type Watcher } from '../rule.ts';
 import type { Side } from '../transcript.ts';
-import { dig, refusedWith, shown, worstOf } from './asked.ts';
+import { member } from '../values.ts';
+import { dig, refusedWith, shown, worstOf } from './views/questions.ts';
 
 const WITH_TASKS = /* @__PURE__ */ between('2025-11-25', '2025-11-25');
 const RELATED = 'io.modelcontextprotocol/related-task';

@@ -3,8 +3,8 @@ import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
 import { compileSchema, type JsonSchema, type SchemaOptions } from '../../schema/compile.ts';
 import type { Seen } from '../conversation.ts';
-import { member } from '../difference.ts';
-import { parse } from '../exchanges.ts';
+import { ALL, type Outcome, type Rule, since, STATELESS, type Unobservable } from '../rule.ts';
+import { member, parse } from '../values.ts';
 import {
   againstListed,
   blocksIn,
@@ -14,8 +14,7 @@ import {
   listsWhatItDeclares,
   objectsIn,
   soundMedia,
-} from '../features.ts';
-import { ALL, type Outcome, type Rule, STATELESS, since, type Unobservable } from '../rule.ts';
+} from './views/features.ts';
 
 export const toolRules: Rule[] = [
   listsWhatItDeclares('tools'),

@@ -1,18 +1,9 @@
 // Ping, progress and cancellation. Messages cross on the wire, so only what no race can explain is a finding.
-import type { Asked, Conversation, Seen } from '../conversation.ts';
-import { otherSide } from '../conversation.ts';
-import { member } from '../difference.ts';
-import {
-  ALL,
-  HANDSHAKE,
-  type Outcome,
-  Recent,
-  type Rule,
-  STATELESS,
-  type Unobservable,
-  type Watcher,
-} from '../rule.ts';
+import { type Asked, type Conversation, otherSide, type Seen } from '../conversation.ts';
+import { Recent } from '../maps.ts';
+import { ALL, HANDSHAKE, type Outcome, type Rule, STATELESS, type Unobservable, type Watcher } from '../rule.ts';
 import type { Side } from '../transcript.ts';
+import { member } from '../values.ts';
 import { hasOpening, isLegalId, isTurnedAway, show } from './jsonrpc.ts';
 
 const must = { level: 'MUST', revisions: ALL, role: 'both' } as const;

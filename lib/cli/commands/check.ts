@@ -2,7 +2,7 @@
 import { createReadStream } from 'node:fs';
 import type { Finding } from '../../check/judge.ts';
 import { formatJunit } from '../../check/junit.ts';
-import { checkServer } from '../../check/live.ts';
+import { checkServer } from '../../check/live/check.ts';
 import { checkTranscript, type Report, type RuleReport } from '../../check/report.ts';
 import type { TranscriptEvent } from '../../check/transcript.ts';
 import { messageOf } from '../../jsonrpc/errors.ts';

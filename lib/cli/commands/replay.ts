@@ -1,8 +1,8 @@
 // `baremcp replay`: play a recording's client to a live server, or with no target be its server on stdio.
 import { readFile } from 'node:fs/promises';
-import { type Difference, describeDifference } from '../../check/difference.ts';
-import { Mock } from '../../check/mock.ts';
-import { replayTo } from '../../check/regression.ts';
+import { describeDifference, type Difference } from '../../check/replay/difference.ts';
+import { Mock } from '../../check/replay/mock.ts';
+import { replayTo } from '../../check/replay/regression.ts';
 import { checkedPointer, readTranscript, type Transcript } from '../../check/transcript.ts';
 import { messageOf } from '../../jsonrpc/errors.ts';
 import { MAX_MESSAGE_BYTES } from '../../jsonrpc/messages.ts';

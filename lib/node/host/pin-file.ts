@@ -1,9 +1,9 @@
 // A host's pins in a file that can be reviewed and committed: `{ "pins": 1, "servers": { SERVER: { TOOL: DIGEST } } }`.
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { PinStore } from '../host/pins.ts';
-import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
-import { readStored, type StoredFormat, updateStored } from './stored.ts';
+import type { PinStore } from '../../host/pins.ts';
+import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
+import { readStored, type StoredFormat, updateStored } from '../stored.ts';
 
 const PINS: StoredFormat = {
   kind: 'pins',

@@ -1,8 +1,8 @@
 // What a server offers, used as a client would use it: every list with its pages, a few resources and prompts,
 // completion and logging; and the same with names that it does not have.
-import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
-import { META_LOG_LEVEL } from '../../protocol/revisions.ts';
-import { member } from '../difference.ts';
+import { isObject, type JsonObject } from '../../../jsonrpc/messages.ts';
+import { META_LOG_LEVEL } from '../../../protocol/revisions.ts';
+import { member } from '../../values.ts';
 import type { Probe, Prober } from '../prober.ts';
 
 /** The capability, the method, and the member of its result. */

@@ -4,9 +4,9 @@ import { chmod, mkdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { OAuthClient, TokenStore } from '../auth/client/options.ts';
-import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
-import { readStored, type StoredFormat, updateStored } from './stored.ts';
+import type { OAuthClient, TokenStore } from '../../auth/client/options.ts';
+import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
+import { readStored, type StoredFormat, updateStored } from '../stored.ts';
 
 /**
  * Keeps tokens in a JSON file, which is made on first use and may be shared by several processes. Default: the file

@@ -1,12 +1,13 @@
 // A recording as a regression test: its client's lines go to a live server, over a target or any client's transport.
-import type { Id, JsonObject } from '../jsonrpc/messages.ts';
-import type { MaybePromise, Timers } from '../jsonrpc/platform.ts';
-import { META_VERSION, type Revision, revisionNamed } from '../protocol/revisions.ts';
-import { type Difference, member, ReplayError } from './difference.ts';
-import { carriesMessage, isRequest, parse } from './exchanges.ts';
-import { type Replay, type ReplayOptions, replay } from './replay.ts';
-import { readTranscript, type Transcript } from './transcript.ts';
-import type { Target } from './wire.ts';
+import type { Id, JsonObject } from '../../jsonrpc/messages.ts';
+import type { MaybePromise, Timers } from '../../jsonrpc/platform.ts';
+import { META_VERSION, type Revision, revisionNamed } from '../../protocol/revisions.ts';
+import { readTranscript, type Transcript } from '../transcript.ts';
+import { isRequest, member, parse } from '../values.ts';
+import type { Target } from '../wire.ts';
+import { type Difference, ReplayError } from './difference.ts';
+import { carriesMessage } from './exchanges.ts';
+import { type Replay, replay, type ReplayOptions } from './replay.ts';
 
 /** The part of a client's `Transport` that is needed here. `spawnServer` and `memoryTransport` give one. */
 export interface ClientTransport {

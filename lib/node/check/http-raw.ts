@@ -2,7 +2,7 @@
 // the veil that keeps credentials out of a transcript.
 import http from 'node:http';
 import https from 'node:https';
-import { SESSION_HEADER } from '../http/mirror.ts';
+import { SESSION_HEADER } from '../../http/mirror.ts';
 
 /** Headers by lower-case name. One that is `undefined` is left out. */
 export type Fields = Record<string, string | undefined>;

@@ -1,9 +1,10 @@
 // What ties messages together: which exchange each belongs to, and the names (ids, progress tokens, cursors,
 // request state and elicitation ids) that a live peer may choose otherwise than the recorded one did.
-import { isId, isObject } from '../jsonrpc/messages.ts';
-import { META_SUBSCRIPTION, META_VERSION } from '../protocol/revisions.ts';
-import { entryOf, isTooDeep, member } from './difference.ts';
-import type { Side, TranscriptEvent } from './transcript.ts';
+import { isId, isObject } from '../../jsonrpc/messages.ts';
+import { META_SUBSCRIPTION, META_VERSION } from '../../protocol/revisions.ts';
+import { entryOf } from '../maps.ts';
+import type { Side, TranscriptEvent } from '../transcript.ts';
+import { at, isBatch, isRequest, member, membersOf, parse } from '../values.ts';
 
 /** One recorded message: a whole event, or one member of a batch. */
 export interface Step {
@@ -152,26 +153,6 @@ function visitsIn(message: unknown): string[][] {
   const places = Array.isArray(demanded) ? demanded.map((_, index) => [...path, `${index}`]) : [['params']];
   return places.map((place) => [...place, 'elicitationId']).filter((place) => at(message, place) !== undefined);
 }
-
-/** The value of a text, or nothing if it is not JSON of a usable depth. */
-export function parse(text: string): unknown {
-  try {
-    const value: unknown = JSON.parse(text.trim());
-    return isTooDeep(value) ? undefined : value;
-  } catch {
-    return undefined;
-  }
-}
-
-export const isBatch = (value: unknown): value is unknown[] => Array.isArray(value) && value.length > 0;
-
-export const membersOf = (value: unknown): unknown[] => (isBatch(value) ? value : [value]);
-
-/** Broken requests count, since they too are answered under their id. */
-export const isRequest = (value: unknown): boolean =>
-  isObject(value) && 'id' in value && ('method' in value || !('result' in value || 'error' in value));
-
-const at = (value: unknown, path: readonly string[]): unknown => path.reduce(member, value);
 
 /** A copy with another name at `path`, if it has one there. */
 function put(value: unknown, [key, ...rest]: readonly string[], name: unknown): unknown {

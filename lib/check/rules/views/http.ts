@@ -1,7 +1,7 @@
 // What the HTTP rules share: an event seen together with its exchange, and the pages that they cite.
-import type { Asked, Conversation, HttpExchange } from '../conversation.ts';
-import { between, type Outcome, since } from '../rule.ts';
-import type { TranscriptEvent } from '../transcript.ts';
+import type { Asked, Conversation, HttpExchange } from '../../conversation.ts';
+import { between, type Outcome, since } from '../../rule.ts';
+import type { TranscriptEvent } from '../../transcript.ts';
 
 export const STREAMABLE = /* @__PURE__ */ since('2025-03-26');
 export const WITH_SESSIONS = /* @__PURE__ */ between('2025-03-26', '2025-11-25');

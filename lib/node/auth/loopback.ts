@@ -3,10 +3,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { oauthFetch } from '../auth/client/fetch.ts';
-import { authorizationCode } from '../auth/client/grants.ts';
-import type { OAuthOptions, TokenStore } from '../auth/client/options.ts';
-import { AuthError, type Fetch } from '../auth/web.ts';
+import { oauthFetch } from '../../auth/client/fetch.ts';
+import { authorizationCode } from '../../auth/client/grants.ts';
+import type { OAuthOptions, TokenStore } from '../../auth/client/options.ts';
+import { AuthError, type Fetch } from '../../auth/web.ts';
 
 /** How to log in through a browser on this machine. */
 export interface LoopbackOptions extends Omit<OAuthOptions, 'grant'> {

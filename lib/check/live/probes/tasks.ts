@@ -1,6 +1,6 @@
 // Tasks, as 2025-11-25 has them: ids that name nothing, and the life of a task for each tool that may be called.
-import type { JsonObject } from '../../jsonrpc/messages.ts';
-import { member } from '../difference.ts';
+import type { JsonObject } from '../../../jsonrpc/messages.ts';
+import { member } from '../../values.ts';
 import type { Probe, Prober } from '../prober.ts';
 import { MADE_UP } from './features.ts';
 

@@ -1,10 +1,10 @@
 // Messages that are legal but unusual, and messages that are illegal. Any of them may draw silence, so they are sent
 // in one go and awaited once.
-import { classify } from '../../jsonrpc/messages.ts';
-import { META_CAPABILITIES, META_CLIENT, META_VERSION } from '../../protocol/revisions.ts';
-import { parse } from '../exchanges.ts';
+import { classify } from '../../../jsonrpc/messages.ts';
+import { META_CAPABILITIES, META_CLIENT, META_VERSION } from '../../../protocol/revisions.ts';
+import { parse } from '../../values.ts';
+import type { Sending } from '../../wire.ts';
 import { isSettled, type Probe, type Prober, type Sent } from '../prober.ts';
-import type { Sending } from '../wire.ts';
 import { LISTS, MADE_UP } from './features.ts';
 
 /** A text or a message, and what its sender knows of it. */

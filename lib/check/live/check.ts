@@ -1,11 +1,11 @@
 // Checking a live server: finding the revisions that it claims, and running every probe on each.
-import { NEWEST, NEWEST_HANDSHAKE, REVISIONS, type Revision, type RevisionName } from '../protocol/revisions.ts';
-import { noVerdicts } from './judge.ts';
+import { NEWEST, NEWEST_HANDSHAKE, type Revision, type RevisionName, REVISIONS } from '../../protocol/revisions.ts';
+import { noVerdicts } from '../judge.ts';
+import { type Report, reportOf } from '../report.ts';
+import type { Target } from '../wire.ts';
 import { Patience } from './patience.ts';
 import { isSettled, type ProbeOptions, Prober } from './prober.ts';
 import { PROBES } from './probes/index.ts';
-import { type Report, reportOf } from './report.ts';
-import type { Target } from './wire.ts';
 
 /** How a live server is checked. */
 export interface CheckOptions extends ProbeOptions {

@@ -1,10 +1,10 @@
 // Using what `baremcp login` has saved: tokens are sent and refreshed, but nobody is ever asked to log in. A refusal
 // says which login to run instead.
-import { challengeIn } from '../auth/client/discovery.ts';
-import { oauthFetch } from '../auth/client/fetch.ts';
-import { type Fetch, isLoopback, stringsIn } from '../auth/web.ts';
-import { Remote } from '../http/client/remote.ts';
-import { messageOf } from '../jsonrpc/errors.ts';
+import { challengeIn } from '../../auth/client/discovery.ts';
+import { oauthFetch } from '../../auth/client/fetch.ts';
+import { type Fetch, isLoopback, stringsIn } from '../../auth/web.ts';
+import { Remote } from '../../http/client/remote.ts';
+import { messageOf } from '../../jsonrpc/errors.ts';
 import { type Login, TokenFile } from './token-file.ts';
 
 export interface Saved {

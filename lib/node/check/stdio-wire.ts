@@ -1,9 +1,9 @@
 // A wire to a subprocess: any text goes to its stdin, and each line of its stdout comes back as an event, JSON or not.
-import { parse } from '../check/exchanges.ts';
-import type { Target, WireEvent } from '../check/wire.ts';
-import { readLines } from './lines.ts';
-import { launch, stop } from './process.ts';
-import type { SpawnOptions } from './spawn.ts';
+import { parse } from '../../check/values.ts';
+import type { Target, WireEvent } from '../../check/wire.ts';
+import { readLines } from '../lines.ts';
+import { launch, stop } from '../process.ts';
+import type { SpawnOptions } from '../spawn.ts';
 
 /** How to start a server that is to be checked. */
 export interface StdioTargetOptions extends SpawnOptions {

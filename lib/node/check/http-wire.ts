@@ -1,15 +1,14 @@
 // The checker's wire to a server over HTTP. It sends any text, with the headers that a good client would add unless
 // it is told otherwise, and reports each request, response and server-sent event. It judges nothing.
-import { member } from '../check/difference.ts';
-import { membersOf, parse } from '../check/exchanges.ts';
-import { Recent } from '../check/rule.ts';
-import type { HttpPart } from '../check/transcript.ts';
-import type { Sending, Target, Wire, WireEvent } from '../check/wire.ts';
-import { mirrored, SESSION_HEADER, toHeader, VERSION_HEADER } from '../http/mirror.ts';
-import { messageOf } from '../jsonrpc/errors.ts';
-import { isObject, MAX_MESSAGE_BYTES } from '../jsonrpc/messages.ts';
-import { META_VERSION } from '../protocol/revisions.ts';
-import type { Tool } from '../protocol/types.ts';
+import { Recent } from '../../check/maps.ts';
+import type { HttpPart } from '../../check/transcript.ts';
+import { member, membersOf, parse } from '../../check/values.ts';
+import type { Sending, Target, Wire, WireEvent } from '../../check/wire.ts';
+import { mirrored, SESSION_HEADER, toHeader, VERSION_HEADER } from '../../http/mirror.ts';
+import { messageOf } from '../../jsonrpc/errors.ts';
+import { isObject, MAX_MESSAGE_BYTES } from '../../jsonrpc/messages.ts';
+import { META_VERSION } from '../../protocol/revisions.ts';
+import type { Tool } from '../../protocol/types.ts';
 import { eventsOf, type Fields, plainRequest, type Reply, Veil, wholeBody } from './http-raw.ts';
 
 export interface HttpTargetOptions {

@@ -1,21 +1,20 @@
 // The prober: a client that can send anything. It only makes traffic, and tells the judge what happened; it has no
 // opinion of its own. The probes that use it are in probes/.
-import { METHOD_NOT_FOUND } from '../jsonrpc/errors.ts';
-import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
-import type { Signal, Timers } from '../jsonrpc/platform.ts';
+import { METHOD_NOT_FOUND } from '../../jsonrpc/errors.ts';
+import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
+import type { Signal, Timers } from '../../jsonrpc/platform.ts';
 import {
   META_CAPABILITIES,
   META_CLIENT,
   META_SUBSCRIPTION,
   META_VERSION,
   type Revision,
-} from '../protocol/revisions.ts';
-import { member } from './difference.ts';
-import { membersOf, parse } from './exchanges.ts';
-import { Judge, type Verdicts } from './judge.ts';
+} from '../../protocol/revisions.ts';
+import { Judge, type Verdicts } from '../judge.ts';
+import type { TranscriptEvent } from '../transcript.ts';
+import { member, membersOf, parse } from '../values.ts';
+import type { Sending, Target, Wire, WireEvent } from '../wire.ts';
 import { Patience } from './patience.ts';
-import type { TranscriptEvent } from './transcript.ts';
-import type { Sending, Target, Wire, WireEvent } from './wire.ts';
 
 /** How a live server is checked. */
 export interface ProbeOptions {

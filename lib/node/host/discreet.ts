@@ -1,8 +1,8 @@
 // A configured server's process, with its secrets kept out of what is said about it. A program that fails often
 // prints its own arguments or environment, and the end of its stderr becomes part of an error.
-import type { Transport } from '../client/transport.ts';
-import { ClosedError, messageOf } from '../jsonrpc/errors.ts';
-import { type SpawnOptions, spawnServer } from './spawn.ts';
+import type { Transport } from '../../client/transport.ts';
+import { ClosedError, messageOf } from '../../jsonrpc/errors.ts';
+import { type SpawnOptions, spawnServer } from '../spawn.ts';
 
 /** Shorter values, such as `true` or a port, would blot out ordinary words. */
 const SHORTEST_SECRET = 6;

@@ -5,17 +5,17 @@ import { homedir } from 'node:os';
 import { basename, dirname, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import util from 'node:util';
-import type { Transport } from '../client/transport.ts';
-import { type Configured, parseConfig } from '../host/config.ts';
-import type { ServerEntry } from '../host/options.ts';
-import type { HttpTransportOptions } from '../http/client/remote.ts';
-import { sseTransport } from '../http/client/sse.ts';
-import { httpTransport } from '../http/client/transport.ts';
-import { messageOf } from '../jsonrpc/errors.ts';
-import type { MaybePromise } from '../jsonrpc/platform.ts';
+import type { Transport } from '../../client/transport.ts';
+import { type Configured, parseConfig } from '../../host/config.ts';
+import type { ServerEntry } from '../../host/options.ts';
+import type { HttpTransportOptions } from '../../http/client/remote.ts';
+import { sseTransport } from '../../http/client/sse.ts';
+import { httpTransport } from '../../http/client/transport.ts';
+import { messageOf } from '../../jsonrpc/errors.ts';
+import type { MaybePromise } from '../../jsonrpc/platform.ts';
+import { advisingFetch, savedFor } from '../auth/saved-tokens.ts';
+import type { SpawnOptions } from '../spawn.ts';
 import { spawnDiscreetly } from './discreet.ts';
-import { advisingFetch, savedFor } from './saved-tokens.ts';
-import type { SpawnOptions } from './spawn.ts';
 
 /** How a config file is read, and its servers reached. */
 export interface ConfigOptions {

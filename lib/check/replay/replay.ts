@@ -1,10 +1,11 @@
 // Replay: playing one side of a transcript to a live peer, and noting where the peer departs from the other side.
 // This file decides when to send and how long to wait; the matcher decides what each arrival means.
-import type { MaybePromise, Timers } from '../jsonrpc/platform.ts';
-import { type Difference, entryOf } from './difference.ts';
+import type { MaybePromise, Timers } from '../../jsonrpc/platform.ts';
+import { entryOf } from '../maps.ts';
+import type { Side, Transcript } from '../transcript.ts';
+import type { Difference } from './difference.ts';
 import { type Step, stepsOf } from './exchanges.ts';
 import { Matcher } from './matcher.ts';
-import type { Side, Transcript } from './transcript.ts';
 
 /** Which side to play, and how to reach the peer. */
 export interface ReplayOptions {

@@ -1,13 +1,15 @@
 // A transcript as a server. Unlike a replay it has no clock: each line is sent when what prompted it has happened, so
 // a client may pause, skip a request or change their order.
-import { ClosedError } from '../jsonrpc/errors.ts';
-import type { Timers } from '../jsonrpc/platform.ts';
-import { type Difference, entryOf, member, ReplayError } from './difference.ts';
-import { isRequest, type Step, stepsOf } from './exchanges.ts';
+import { ClosedError } from '../../jsonrpc/errors.ts';
+import type { Timers } from '../../jsonrpc/platform.ts';
+import { entryOf } from '../maps.ts';
+import { readTranscript, type Transcript } from '../transcript.ts';
+import { isRequest, member } from '../values.ts';
+import { type Difference, ReplayError } from './difference.ts';
+import { type Step, stepsOf } from './exchanges.ts';
 import { Matcher } from './matcher.ts';
 import type { ClientTransport, TransportReceiver } from './regression.ts';
 import type { ReplayOptions } from './replay.ts';
-import { readTranscript, type Transcript } from './transcript.ts';
 
 /** The value of `mockServer`. */
 export interface MockServer extends ClientTransport {

@@ -1,7 +1,7 @@
 // Calling tools. A tool may do anything, so one of the server's own is called only if the user has allowed it.
-import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
-import { META_LOG_LEVEL, type Revision } from '../../protocol/revisions.ts';
-import { member } from '../difference.ts';
+import { isObject, type JsonObject } from '../../../jsonrpc/messages.ts';
+import { META_LOG_LEVEL, type Revision } from '../../../protocol/revisions.ts';
+import { member } from '../../values.ts';
 import { answerTo, type Probe, type Prober } from '../prober.ts';
 import { MADE_UP, textFor, tracked } from './features.ts';
 import { callAsTask } from './tasks.ts';

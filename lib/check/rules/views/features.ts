@@ -1,11 +1,12 @@
 // What the rules of tools, resources and prompts share: which answers have a bearing on a feature, and a memory of
 // what the server has listed.
-import { METHOD_NOT_FOUND } from '../jsonrpc/errors.ts';
-import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
-import { HEADER_MISMATCH, UNSUPPORTED_VERSION } from '../protocol/revisions.ts';
-import type { Conversation, Seen } from './conversation.ts';
-import { member } from './difference.ts';
-import { type Outcome, Recent, type Rule, STATELESS, type Watcher } from './rule.ts';
+import { METHOD_NOT_FOUND } from '../../../jsonrpc/errors.ts';
+import { isObject, type JsonObject } from '../../../jsonrpc/messages.ts';
+import { HEADER_MISMATCH, UNSUPPORTED_VERSION } from '../../../protocol/revisions.ts';
+import type { Conversation, Seen } from '../../conversation.ts';
+import { Recent } from '../../maps.ts';
+import { type Outcome, type Rule, STATELESS, type Watcher } from '../../rule.ts';
+import { member } from '../../values.ts';
 
 /** The result, if this is the last word on a request for the method: no question, and no task. */
 export function finalResult({ request, result }: Seen, method: string): JsonObject | undefined {

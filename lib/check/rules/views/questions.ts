@@ -1,9 +1,11 @@
 // Finds the questions and answers in a conversation, whether they travel as requests of the server's own or in rounds
 // of input, so that one rule serves both eras.
-import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
-import type { Seen } from '../conversation.ts';
-import { entryOf, fingerprint, isTooDeep, member } from '../difference.ts';
-import { type Outcome, Recent, type Watcher } from '../rule.ts';
+import { isObject, type JsonObject } from '../../../jsonrpc/messages.ts';
+import type { Seen } from '../../conversation.ts';
+import { entryOf, Recent } from '../../maps.ts';
+import { fingerprint } from '../../replay/difference.ts';
+import type { Outcome, Watcher } from '../../rule.ts';
+import { isTooDeep, member } from '../../values.ts';
 
 export const ELICIT = 'elicitation/create';
 export const SAMPLE = 'sampling/createMessage';

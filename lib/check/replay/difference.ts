@@ -1,5 +1,7 @@
 // Comparing a recorded JSON value with a live one, bar the places that are ignored, and wording what differs.
-import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
+import { isObject } from '../../jsonrpc/messages.ts';
+import { entryOf } from '../maps.ts';
+import { member, pointerTo } from '../values.ts';
 
 /** One way in which a live peer departs from a transcript. */
 export interface Difference {
@@ -67,9 +69,6 @@ export class Mask {
 
 const isIgnored = ({ ignored }: Mask): boolean => ignored;
 
-export const pointerTo = (owner: string, key: string): string =>
-  `${owner}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
-
 type Change = Pick<Difference, 'pointer' | 'expected' | 'got'>;
 
 /** Each place at which two values differ. The order of an object's members does not count. */
@@ -89,22 +88,6 @@ export function fingerprint(value: unknown, masks: readonly Mask[] = []): string
   const keys = Object.keys(value).filter((key) => !Mask.at(masks, key).some(isIgnored));
   const members = keys.sort().map((key) => JSON.stringify(key) + fingerprint(member(value, key), Mask.at(masks, key)));
   return `${Array.isArray(value) ? '[' : '{'}${members.join()}}`;
-}
-
-/** Whether a value is nested too deeply to be walked by recursion. */
-export const isTooDeep = (value: unknown, levels = 256): boolean =>
-  typeof value === 'object' &&
-  value !== null &&
-  (levels === 0 || Object.values(value).some((inner) => isTooDeep(inner, levels - 1)));
-
-/** An own member of anything that has members. */
-export const member = (value: unknown, key: string): unknown =>
-  typeof value === 'object' && value !== null && Object.hasOwn(value, key) ? (value as JsonObject)[key] : undefined;
-
-/** What a map holds for a key, made on first use. */
-export function entryOf<K, V>(map: Map<K, V>, key: K, make: () => V): V {
-  if (!map.has(key)) map.set(key, make());
-  return map.get(key) as V;
 }
 
 /** Two long texts that open alike would be shown alike, so most of what they share is left out. */

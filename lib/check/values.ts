@@ -1,0 +1,37 @@
+// Looking into what a peer has sent, which may be anything at all. Nothing here throws, or trusts a shape.
+import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
+
+/** The value of a text, or nothing if it is not JSON of a usable depth. */
+export function parse(text: string): unknown {
+  try {
+    const value: unknown = JSON.parse(text.trim());
+    return isTooDeep(value) ? undefined : value;
+  } catch {
+    return undefined;
+  }
+}
+
+export const isBatch = (value: unknown): value is unknown[] => Array.isArray(value) && value.length > 0;
+
+export const membersOf = (value: unknown): unknown[] => (isBatch(value) ? value : [value]);
+
+/** Broken requests count, since they too are answered under their id. */
+export const isRequest = (value: unknown): boolean =>
+  isObject(value) && 'id' in value && ('method' in value || !('result' in value || 'error' in value));
+
+/** What lies at the end of a path of members. */
+export const at = (value: unknown, path: readonly string[]): unknown => path.reduce(member, value);
+
+/** Whether a value is nested too deeply to be walked by recursion. */
+export const isTooDeep = (value: unknown, levels = 256): boolean =>
+  typeof value === 'object' &&
+  value !== null &&
+  (levels === 0 || Object.values(value).some((inner) => isTooDeep(inner, levels - 1)));
+
+/** An own member of anything that has members. */
+export const member = (value: unknown, key: string): unknown =>
+  typeof value === 'object' && value !== null && Object.hasOwn(value, key) ? (value as JsonObject)[key] : undefined;
+
+/** The JSON Pointer of a member. */
+export const pointerTo = (owner: string, key: string): string =>
+  `${owner}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
