@@ -5,6 +5,7 @@ import { test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { formAnswerer } from '../dist/cli/form.js';
+import './support/no-tokens.js';
 
 const at = (path) => fileURLToPath(new URL(path, import.meta.url));
 const form = (properties, required, message = 'Well?') => ({

@@ -68,6 +68,7 @@ for (const [kind, keys] of Object.entries({ Sealed: [OLD], Held: undefined })) {
   });
 
   test(`${kind} state is refused when changed, of the wrong type, or expired`, async (t) => {
+    t.mock.timers.enable({ apis: ['Date'], now: Date.now() });
     const send = replica(keys, { timeoutMs: 1000 });
     const retry = await start(send);
     const state = retry.requestState;
@@ -76,8 +77,7 @@ for (const [kind, keys] of Object.entries({ Sealed: [OLD], Held: undefined })) {
       refused(await send({ ...retry, requestState }));
     refused(await send({ requestState: 7 }), /requestState must be a string/);
     refused(await send({ ...retry, inputResponses: [] }), /inputResponses must be an object/);
-    const later = Date.now() + 1001;
-    t.mock.method(Date, 'now', () => later);
+    t.mock.timers.tick(1001);
     refused(await send(retry), /expired/);
   });
 

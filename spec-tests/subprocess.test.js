@@ -96,16 +96,21 @@ describe('a server as a subprocess', { concurrency: 4, timeout: 60_000 }, () => 
     );
     assert.deepEqual([cwd, args], [dirname(QUIRKY), given]);
   });
+});
 
-  test('closing ends its input, then sends TERM, then KILL, to the whole tree', posix, async (t) => {
-    const args = ['-c', '"$0" "$1" stubborn; true', command, QUIRKY];
-    const { client, seen } = await start(t, [], { command: 'sh', args, graceMs: 500 });
-    const { pid } = await client.request('about');
-    assert.ok(isRunning(pid));
-    await client.close();
-    assert.match(seen.stderr, /EOF\n[^]*SIGTERM\n/);
-    while (isRunning(pid) && !t.signal.aborted) await new Promise((resolve) => setTimeout(resolve, 10));
-  });
+test('closing ends its input, then sends TERM, then KILL, to the whole tree', {
+  ...posix,
+  timeout: 60_000,
+}, async (t) => {
+  const args = ['-c', '"$0" "$1" stubborn; true', command, QUIRKY];
+  const { client, seen } = await start(t, [], { command: 'sh', args, graceMs: 500 });
+  const { pid } = await client.request('about');
+  assert.ok(isRunning(pid));
+  // Each grace period passes only when the server has told of the step that began it.
+  t.mock.method(Date, 'now', () => 500 * (seen.stderr.match(/EOF\n|SIGTERM\n/g)?.length ?? 0));
+  await client.close();
+  assert.match(seen.stderr, /EOF\n[^]*SIGTERM\n/);
+  while (isRunning(pid) && !t.signal.aborted) await new Promise((resolve) => setTimeout(resolve, 10));
 });
 
 describe('the command line on Windows', () => {
