@@ -7,11 +7,8 @@ import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 /** What it takes to start a program, to draw the report, and to steer the tests. */
-const INHERITED = new Set([
-  ...['PATH', 'LD_LIBRARY_PATH', 'TMPDIR', 'TEMP', 'TMP', 'SYSTEMROOT', 'COMSPEC', 'PATHEXT'],
-  ...['TERM', 'NO_COLOR', 'NODE_V8_COVERAGE'],
-  ...['MCP_VECTORS', 'MUTATIONS', 'UPDATE', 'UPDATE_FIXTURES'],
-]);
+const INHERITED = `PATH LD_LIBRARY_PATH TMPDIR TEMP TMP SYSTEMROOT COMSPEC PATHEXT TERM NO_COLOR NODE_V8_COVERAGE
+  MCP_VECTORS MUTATIONS UPDATE UPDATE_FIXTURES`.split(/\s+/);
 
 const given = process.argv.slice(2);
 const named = given.filter((arg) => !arg.startsWith('-'));
@@ -30,7 +27,7 @@ const args = [
 ];
 
 const home = mkdtempSync(join(tmpdir(), 'baremcp-home-'));
-const inherited = Object.entries(process.env).filter(([name]) => INHERITED.has(name.toUpperCase()));
+const inherited = Object.entries(process.env).filter(([name]) => INHERITED.includes(name.toUpperCase()));
 const env = { ...Object.fromEntries(inherited), HOME: home, USERPROFILE: home };
 
 const runner = spawn(process.execPath, args, { env, stdio: 'inherit' });
