@@ -47,7 +47,7 @@ export class Link {
   revision?: Revision;
   /** What each request carries in `_meta`, on a revision with no handshake. */
   envelope?: JsonObject;
-  /** Set by the session, which knows what there is to restore. */
+  /** @internal Set by the session, which knows what there is to restore. */
   recovery?: Pick<Receiver, 'renew' | 'missed'>;
   #errorFor?: (method?: string) => Error;
   #receiver?: Receiver;

@@ -1,6 +1,5 @@
 // The server at the other end of a URL: requests to it with the user's headers, and what its refusals mean.
 // Errors name its origin alone, since a path or a query may hold a key.
-import type { Receiver } from '../../client/transport.ts';
 import { ClosedError, messageOf } from '../../jsonrpc/errors.ts';
 import { classify, encode, type Response as RpcResponse } from '../../jsonrpc/messages.ts';
 import { textOf } from '../body.ts';
@@ -16,7 +15,9 @@ export interface HttpTransportOptions {
 }
 
 /** What a stand-in for `fetch` finds in its `init`, beside the standard members. */
-export type Pausable = Partial<Pick<Receiver, 'whilePaused'>>;
+export interface Pausable {
+  whilePaused?: <T>(work: () => Promise<T>) => Promise<T>;
+}
 
 export interface Init {
   method: string;
