@@ -87,6 +87,13 @@ export function readTranscript(source: string | Iterable<string>): Transcript {
   return { ...reader.end(), events };
 }
 
+/** Takes a transcript, or its text. */
+export function transcriptOf(source: string | Transcript): Transcript {
+  if (typeof source === 'string') return readTranscript(source);
+  if (Array.isArray(source?.events)) return source;
+  throw new TypeError("A transcript must be given as text, as from readFileSync(name, 'utf8')");
+}
+
 /** Reads a transcript a line at a time, and keeps none of its events. */
 export class TranscriptReader {
   #header?: Header;
@@ -131,6 +138,7 @@ export const formatLine = (entry: Header | Omit<TranscriptEvent, 'line'>): strin
 const CAUSES: [RegExp, string][] = [
   [/\0/, 'this looks like UTF-16; save it as UTF-8'],
   [/\}\r\{/, 'the lines end in CR alone; save it with LF or CRLF'],
+  [/^[^{"]*\.jsonl$/, "this is a file's name; pass its text, as from readFileSync(name, 'utf8')"],
   [/^```/, 'this is a Markdown fence; remove it'],
   [/^[[{]$/, 'this is JSON over several lines; write each event as one object on one line'],
 ];

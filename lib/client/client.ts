@@ -31,6 +31,11 @@ export async function connect(transport: Transport, options: ClientOptions): Pro
   if (typeof options?.name !== 'string' || typeof options.version !== 'string') {
     throw new TypeError('A client needs a name and a version');
   }
+  if (typeof transport?.open !== 'function') {
+    throw new TypeError(
+      'connect needs a transport, such as httpTransport(url), spawnServer(…) or memoryTransport(server)',
+    );
+  }
   const link = new Link(transport, options);
   serveQuestions(link);
   try {

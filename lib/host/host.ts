@@ -30,6 +30,10 @@ export async function startHost(servers: Readonly<Record<string, ServerEntry>>, 
   if (typeof options?.name !== 'string' || typeof options.version !== 'string') {
     throw new TypeError('A host needs a name and a version');
   }
+  if ('then' in Object(servers) || Object.values(servers).some((entry) => typeof entry?.transport !== 'function')) {
+    throw new TypeError('A host needs `await readConfig(path)`, or for each server an entry with a transport function');
+  }
+  if (typeof options.pins === 'string') throw new TypeError('"pins" must be a store, such as pinFile(path)');
   const { signal } = options;
   signal?.throwIfAborted();
   // Until the caller has the host, there is nothing that it could look at.

@@ -32,6 +32,7 @@ export interface HttpServing {
 
 /** Serves both eras of Streamable HTTP, by default on loopback at `/mcp`. Resolves once it listens. */
 export async function serveHttp(server: Server, options: ServeHttpOptions = {}): Promise<HttpServing> {
+  if (typeof options !== 'object') throw new TypeError('serveHttp takes its port in an object, as in { port: 3000 }');
   const { port = 0, path = '/mcp' } = options;
   // To Node an empty host, as from a blank variable, is every address.
   const host = options.host || '127.0.0.1';

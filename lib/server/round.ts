@@ -106,7 +106,8 @@ export async function runRound(
   }
 
   async function ask<T>(key: string, method: Question['method'], params: JsonObject): Promise<T> {
-    const fault = typeof key === 'string' ? faultIn({ method, params }) : 'A question needs a key';
+    const fault =
+      typeof key === 'string' ? faultIn({ method, params }) : 'A question needs a key as its first argument';
     if (fault) throw new TypeError(fault);
     const missing = missingFor({ method, params }, call.clientCapabilities, revision);
     if (missing) throw missingCapability(missing, call);
@@ -114,6 +115,7 @@ export async function runRound(
   }
 
   async function elicit(key: string, message: string, schema: Schema = {}): Promise<unknown> {
+    if (typeof message !== 'string') throw new TypeError('A form needs a message: elicit(key, message, schema)');
     const checker = checkerFor(schema, 'input', `Question "${key}"`);
     const requestedSchema = fitForm(checker.jsonSchema, revision);
     const { action, content } = await ask<ElicitResult>(key, 'elicitation/create', { message, requestedSchema });

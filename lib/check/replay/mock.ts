@@ -3,7 +3,7 @@
 import { ClosedError } from '../../jsonrpc/errors.ts';
 import type { Timers } from '../../jsonrpc/platform.ts';
 import { entryOf } from '../maps.ts';
-import { readTranscript, type Transcript } from '../transcript.ts';
+import { type Transcript, transcriptOf } from '../transcript.ts';
 import { isRequest, member } from '../values.ts';
 import { type Difference, ReplayError } from './difference.ts';
 import { type Step, stepsOf } from './exchanges.ts';
@@ -23,7 +23,7 @@ export function mockServer(
   { ignore, timers }: { ignore?: readonly string[]; timers?: Timers } = {},
 ): MockServer {
   let client: TransportReceiver | undefined;
-  const transcript = typeof source === 'string' ? readTranscript(source) : source;
+  const transcript = transcriptOf(source);
   // The client hears in a later turn, as it would over a real transport.
   const mock = new Mock(transcript, (text) => void Promise.resolve().then(() => client?.receive(text)), ignore);
   return {

@@ -2,7 +2,7 @@
 import type { Id, JsonObject } from '../../jsonrpc/messages.ts';
 import type { MaybePromise, Timers } from '../../jsonrpc/platform.ts';
 import { META_VERSION, type Revision, revisionNamed } from '../../protocol/revisions.ts';
-import { readTranscript, type Transcript } from '../transcript.ts';
+import { type Transcript, transcriptOf } from '../transcript.ts';
 import { isRequest, member, parse } from '../values.ts';
 import type { Target } from '../wire.ts';
 import { type Difference, ReplayError } from './difference.ts';
@@ -61,9 +61,12 @@ export async function replayTo(
   server: Target | ClientTransport,
   options: RegressionOptions = {},
 ): Promise<{ differences: Difference[]; ended?: string }> {
-  const transcript = typeof source === 'string' ? readTranscript(source) : source;
+  const transcript = transcriptOf(source);
   if (!transcript.events.some((event) => event.from === 'client' && carriesMessage(event))) {
     throw new Error('the transcript has no message from the client, so there is nothing to replay');
+  }
+  if (!('dial' in Object(server) || 'open' in Object(server))) {
+    throw new TypeError('A replay needs a target or a transport, such as memoryTransport(server) or spawnServer(…)');
   }
   const { timers = server.timers } = options;
   let ended: string | undefined;

@@ -25,8 +25,10 @@ export class Endpoint {
   readonly #running = new Set<Connection>();
   #closing?: Promise<void>;
 
-  /** Throws at once if a sealing key or a tool's `x-mcp-header` is unusable. */
+  /** Throws at once if the path, a sealing key or a tool's `x-mcp-header` is unusable. */
   constructor(server: Server, options: HttpOptions) {
+    const { path } = options;
+    if (path && !path.startsWith('/')) throw new TypeError(`"path" must start with a slash, as in "/${path}"`);
     const vault = sealingVault(options);
     for (const { definition } of server.features<ToolFeature>('tool').values()) markedParams(definition);
     this.#server = server;
