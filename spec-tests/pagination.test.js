@@ -29,3 +29,14 @@ for (const [method, field, define] of [
     }
   });
 }
+
+test('a list that changes between two pages is paged as it is now', async () => {
+  const [a, b, c, d] = ['a', 'b', 'c', 'd'].map((name) => tool(name, {}, () => ''));
+  const { ask, server } = open(REVISIONS[0], [a, b, c], { pageSize: 2 });
+  const names = async (cursor) => (await ask('tools/list', { cursor })).result.tools.map(({ name }) => name);
+  const { nextCursor } = (await ask('tools/list')).result;
+  server.add(d);
+  assert.deepEqual(await names(nextCursor), ['c', 'd']);
+  server.remove(a);
+  assert.deepEqual(await names(), ['b', 'c']);
+});

@@ -58,7 +58,8 @@ function serve(server: Server, input: Readable, output: Writable, options: Serve
   const send = (text?: string) => {
     if (text) writer.write(text);
   };
-  const reply: Reply = { send, end: send, isFull: () => writer.isFull };
+  const blocked = () => (writer.isFull ? new Error('More output waits than maxQueuedBytes') : undefined);
+  const reply: Reply = { send, end: send, blocked };
   const push = (text: string) => writer.isFull || send(text);
   // Loaded on first use, so that a server which never asks starts without it.
   let sealing: Promise<Vault> | undefined;

@@ -31,56 +31,51 @@ const NEW_IN_2026_07 = ['server/discover', 'subscriptions/listen'];
 const NEW_IN_2025_11 = ['icons', 'elicitation.url', 'elicitation.enum', 'sampling.tools', ...NEW_IN_2026_07];
 const NEW_IN_2025_06 = ['title', 'resource_link', 'elicitation', ...NEW_IN_2025_11];
 
-/** What a client that names no revision in an HTTP header is taken to speak. */
-export const MARCH_2025: Revision = {
-  name: '2025-03-26',
+// The first row is whole. Each later one is the row before it, and what that revision changed.
+const NOVEMBER_2024: Revision = {
+  name: '2024-11-05',
   handshake: true,
-  batches: true,
+  batches: false,
   unknownId: null,
-  lacks: NEW_IN_2025_06,
+  lacks: ['audio', 'toolAnnotations', 'completions', ...NEW_IN_2025_06],
   structured: 'nothing',
   badArgumentsAreResults: false,
   resourceNotFound: -32002,
   polling: false,
 };
 
-export const NEWEST_HANDSHAKE: Revision = {
-  name: '2025-11-25',
-  handshake: true,
+/** What a client that names no revision in an HTTP header is taken to speak. */
+export const MARCH_2025: Revision = { ...NOVEMBER_2024, name: '2025-03-26', batches: true, lacks: NEW_IN_2025_06 };
+
+const JUNE_2025: Revision = {
+  ...MARCH_2025,
+  name: '2025-06-18',
   batches: false,
+  lacks: NEW_IN_2025_11,
+  structured: 'objects',
+};
+
+export const NEWEST_HANDSHAKE: Revision = {
+  ...JUNE_2025,
+  name: '2025-11-25',
   unknownId: undefined,
   lacks: NEW_IN_2026_07,
-  structured: 'objects',
   badArgumentsAreResults: true,
-  resourceNotFound: -32002,
   polling: true,
 };
 
 export const NEWEST: Revision = {
+  ...NEWEST_HANDSHAKE,
   name: '2026-07-28',
   handshake: false,
-  batches: false,
-  unknownId: undefined,
   lacks: ['initialize', 'ping', 'logging/setLevel', 'resources/subscribe', 'resources/unsubscribe'],
   structured: 'anything',
-  badArgumentsAreResults: true,
   resourceNotFound: -32602,
   polling: false,
 };
 
 /** Newest first. */
-export const REVISIONS: readonly Revision[] = [
-  NEWEST,
-  NEWEST_HANDSHAKE,
-  { ...MARCH_2025, name: '2025-06-18', batches: false, lacks: NEW_IN_2025_11, structured: 'objects' },
-  MARCH_2025,
-  {
-    ...MARCH_2025,
-    name: '2024-11-05',
-    batches: false,
-    lacks: ['audio', 'toolAnnotations', 'completions', ...NEW_IN_2025_06],
-  },
-];
+export const REVISIONS: readonly Revision[] = [NEWEST, NEWEST_HANDSHAKE, JUNE_2025, MARCH_2025, NOVEMBER_2024];
 
 export const REVISION_NAMES: readonly RevisionName[] = REVISIONS.map(({ name }) => name);
 

@@ -1,5 +1,5 @@
 // One face for the two kinds of schema that a user may bring: a JSON Schema literal, or a Standard Schema.
-import { compileSchema } from './compile.ts';
+import { compileAlone } from './compile.ts';
 import type { StandardResult, StandardSchema } from './infer.ts';
 import { describe, isMembers, type Members } from './run.ts';
 
@@ -32,7 +32,7 @@ export function checkerFor(schema: Schema, side: 'input' | 'output', owner: stri
         },
       };
     }
-    const validate = compileSchema(schema as Members, { fillDefaults: side === 'input' });
+    const validate = compileAlone(schema as Members, side === 'input');
     return { jsonSchema: schema as Members, check: (value) => ({ value, issues: validate(value) }) };
   } catch (cause) {
     throw new TypeError(`${owner}, ${side}: ${(cause as Error).message}`, { cause });

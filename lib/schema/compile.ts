@@ -1,8 +1,8 @@
 // Turns a schema into a tree of closures, once, and refuses a bad one there and then. This file knows dialects,
-// identifiers and references; the two tables of keywords know the rest.
+// identifiers and references; the tables of keywords know the rest.
 import { applicators } from './applicators.ts';
 import { assertions } from './assertions.ts';
-import type { Context } from './keyword.ts';
+import type { Keyword } from './keyword.ts';
 import { has, isMembers, type Members, type Node, Run } from './run.ts';
 
 /** A JSON Schema: an object, or `true` or `false`. */
@@ -23,42 +23,76 @@ export interface SchemaOptions {
 
 interface Dialect {
   draft7: boolean;
-  asserts: boolean;
+  /** Its keywords, in the order of evaluation. */
+  tables: Record<string, Keyword>[];
 }
 
-const ONLY_2020 = /^(\$defs|\$dynamicRef|prefixItems|dependent[RS].*|m..Contains|unevaluated.*)$/;
+/** What may lie outside a schema. A tool's schema stands alone, so a server is spared the code for it. */
+interface Documents {
+  /** The document at a URI, if there is one. */
+  get(uri: string): unknown;
+  /** The dialect that the document at a URI defines, if it does. */
+  dialect(uri: string): Dialect | undefined;
+}
+
+const DRAFT_2020: Dialect = { draft7: false, tables: [assertions, applicators] };
+const DRAFT_7: Dialect = { draft7: true, tables: [assertions, applicators] };
+
+/** A default may lack properties that have defaults of their own. A recursive schema would never run out of them. */
+const LEVELS_OF_DEFAULTS = 4;
+
+const ONLY_2020 = /^(\$defs|\$dynamicRef|prefixItems|dependent[RS].*|(min|max)Contains|unevaluated.*)$/;
 
 /**
  * Returns a function from a value to its issues, such as `limit: must be at most 1000, got 5000`; there are none
  * when it is valid. Throws a `TypeError` if the schema itself is wrong.
  */
 export function compileSchema(schema: JsonSchema, options: SchemaOptions = {}): (value: unknown) => string[] {
-  const root = compileTree(schema, options);
-  const check = (node: Node, value: unknown, fillLevels: number): string[] => {
-    const run = new Run(value, options.maxSteps ?? 1_000_000);
-    try {
-      run.apply(node, value);
-    } catch (error) {
-      return [`cannot be checked: ${(error as Error).message}`];
-    }
-    for (const [object, name, property, fallback] of fillLevels > 0 ? run.defaults : []) {
-      // A copy, since handlers may change it. It may lack properties that have defaults of their own.
-      object[name] = JSON.parse(JSON.stringify(fallback));
-      check(property, object[name], fillLevels - 1);
-    }
-    return run.issues;
+  const { dialect, documents = {} } = options;
+  const get = (uri: string) => (has(documents, uri) ? documents[uri] : undefined);
+  const dialectAt = (uri: string): Dialect | undefined => {
+    const { $vocabulary } = (get(uri) ?? {}) as Members;
+    if (!isMembers($vocabulary)) return undefined;
+    const asserts = Object.keys($vocabulary).some((name) => name.endsWith('/validation'));
+    return asserts ? DRAFT_2020 : { draft7: false, tables: [applicators] };
   };
-  return (value) => check(root, value, options.fillDefaults ? 4 : 0);
+  const root = compileTree(schema, dialect === 'draft-07' ? DRAFT_7 : DRAFT_2020, options.maxDepth, {
+    get,
+    dialect: dialectAt,
+  });
+  return (value) => validate(root, value, options.fillDefaults ? LEVELS_OF_DEFAULTS : 0, options.maxSteps);
 }
 
-function compileTree(rootSchema: JsonSchema, { dialect, documents = {}, maxDepth = 128 }: SchemaOptions): Node {
+/** `compileSchema` for a schema that stands alone, with the default limits. */
+export function compileAlone(schema: JsonSchema, fillDefaults: boolean): (value: unknown) => string[] {
+  const root = compileTree(schema, DRAFT_2020);
+  return (value) => validate(root, value, fillDefaults ? LEVELS_OF_DEFAULTS : 0);
+}
+
+function validate(node: Node, value: unknown, levelsOfDefaults: number, maxSteps = 1_000_000): string[] {
+  const run = new Run(value, maxSteps);
+  try {
+    run.apply(node, value);
+  } catch (error) {
+    return [`cannot be checked: ${(error as Error).message}`];
+  }
+  if (levelsOfDefaults > 0) {
+    for (const [object, name, property, fallback] of run.defaults) {
+      // A copy, since handlers may change it.
+      object[name] = JSON.parse(JSON.stringify(fallback));
+      validate(property, object[name], levelsOfDefaults - 1, maxSteps);
+    }
+  }
+  return run.issues;
+}
+
+function compileTree(rootSchema: JsonSchema, rootDialect: Dialect, maxDepth = 128, documents?: Documents): Node {
+  /** By `URI#anchor`. A resource itself has the empty anchor. */
   const named = new Map<string, Node & { dialect?: Dialect }>();
   const compiled = new Map<unknown, Node>();
   const links: (() => void)[] = [];
-  const documentAt = (uri: string): unknown => has(documents, uri) && documents[uri];
-  const fallback = { draft7: dialect === 'draft-07', asserts: true };
 
-  const root = compileDocument(rootSchema, '', fallback);
+  const root = compileDocument(rootSchema, '', rootDialect);
   // References are followed last, when every identifier is known. Following one may add more.
   for (const link of links) link();
   return root;
@@ -86,53 +120,47 @@ function compileTree(rootSchema: JsonSchema, { dialect, documents = {}, maxDepth
     const needsSeen = has(schema, 'unevaluatedItems') || has(schema, 'unevaluatedProperties');
     const node: Node & { dialect: Dialect } = { schema: source, base: uri, checks: [], needsSeen, dialect };
     compiled.set(source, node);
-    for (const anchor of [uri !== base && '', idAnchor || false, schema.$anchor, schema.$dynamicAnchor]) {
-      if (typeof anchor === 'string') named.set(`${uri}#${anchor}`, node);
+    if (uri !== base) named.set(`${uri}#`, node);
+    for (const anchor of [idAnchor, schema.$anchor, schema.$dynamicAnchor]) {
+      if (anchor && typeof anchor === 'string') named.set(`${uri}#${anchor}`, node);
     }
 
-    const reference = (argument: unknown, context: Context, dynamic: boolean) => {
-      context.expect(typeof argument === 'string', 'a string');
-      const [document, fragment] = resolve(argument, uri);
+    const follow = (reference: string) => {
+      const [document, fragment] = resolve(reference, uri);
       let target: Node;
       links.push(() => {
-        target = find(document, fragment, dialect) ?? refuse(where, `refers to ${argument}, which is unknown`);
+        target = find(document, fragment, dialect) ?? refuse(where, `refers to ${reference}, which is unknown`);
         node.target = target;
       });
-      return (value: unknown, run: Run, seen?: Set<string | number>) =>
-        run.apply((dynamic && outermost(run.scope, target, fragment)) || target, value, seen);
+      return (scope?: string[]) => (scope && outermost(scope, target, fragment)) ?? target;
     };
-    const keywords: typeof applicators = {
-      $ref: (argument, context) => reference(argument, context, false),
-      $dynamicRef: (argument, context) => reference(argument, context, true),
-      ...(dialect.asserts && assertions),
-      ...applicators,
-    };
-    for (const name of Object.keys(keywords)) {
-      if (!has(schema, name) || (dialect.draft7 ? ONLY_2020.test(name) : name === 'additionalItems')) continue;
-      const at = `${where}/${name}`;
-      const check = keywords[name]?.(schema[name], {
-        schema,
-        draft7: dialect.draft7,
-        compile: (child, key) => compile(child, uri, dialect, key === undefined ? at : `${at}/${key}`, depth + 1),
-        expect(condition, what) {
-          if (!condition) refuse(at, `must be ${what}`);
-        },
-      });
-      if (check) node.checks.push(check);
+    for (const keywords of dialect.tables) {
+      for (const name of Object.keys(keywords)) {
+        if (!has(schema, name) || (dialect.draft7 ? ONLY_2020.test(name) : name === 'additionalItems')) continue;
+        const at = `${where}/${name}`;
+        const check = keywords[name]?.(schema[name], {
+          schema,
+          draft7: dialect.draft7,
+          follow,
+          compile: (child, key) => compile(child, uri, dialect, key === undefined ? at : `${at}/${key}`, depth + 1),
+          expect(condition, what) {
+            if (!condition) refuse(at, `must be ${what}`);
+          },
+        });
+        if (check) node.checks.push(check);
+      }
     }
     return node;
   }
 
   function dialectOf(uri: string, where: string): Dialect {
     const version = /^https?:\/\/json-schema\.org\/(draft-07|draft\/2020-12)\/schema#?$/.exec(uri)?.[1];
-    if (version) return { draft7: version === 'draft-07', asserts: true };
-    const { $vocabulary } = (documentAt(uri) || {}) as Members;
-    if (!isMembers($vocabulary)) refuse(where, `must be 2020-12 or draft-07, got the unsupported dialect ${uri}`);
-    return { draft7: false, asserts: Object.keys($vocabulary).some((name) => name.endsWith('/validation')) };
+    if (version) return version === 'draft-07' ? DRAFT_7 : DRAFT_2020;
+    return documents?.dialect(uri) ?? refuse(where, `must be 2020-12 or draft-07, got the unsupported dialect ${uri}`);
   }
 
   function find(uri: string, fragment: string, inherited: Dialect): Node | undefined {
-    const document = documentAt(uri);
+    const document = documents?.get(uri);
     const resource = named.get(`${uri}#`) ?? (document ? compileDocument(document, uri, inherited) : undefined);
     if (!resource || !fragment.startsWith('/')) return fragment ? named.get(`${resource?.base}#${fragment}`) : resource;
     let schema: unknown = resource.schema;

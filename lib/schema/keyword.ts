@@ -7,6 +7,8 @@ export interface Context {
   schema: Members;
   draft7: boolean;
   compile(schema: unknown, key?: Key): Node;
+  /** Returns a way to get the schema that a reference names. It works once the whole tree is compiled. */
+  follow(reference: string): (dynamicScope?: string[]) => Node;
   /** Refuses the schema unless the keyword's argument is as it must be. */
   expect(condition: unknown, what: string): asserts condition;
 }
@@ -17,7 +19,7 @@ export function requires(names: string[], problem: string): Check {
   return (value, run) => !isMembers(value) || all(names, (name) => has(value, name) || run.fail(problem, name));
 }
 
-/** A property that brings a list of required names, or a schema, with it. `dependencies` takes either. */
+/** A property that brings a list of required names, or a schema, with it. Without `byName`, it may be either. */
 export function dependents(argument: unknown, context: Context, byName?: boolean): Check {
   const checks = entriesIn(argument, context).map(([name, dependent]): [string, Check] => {
     if (byName ?? Array.isArray(dependent)) {

@@ -17,6 +17,7 @@ export interface Node {
   checks: Check[];
   /** The target of its `$ref`. */
   target?: Node;
+  /** Whether it has an `unevaluated*` keyword. */
   needsSeen?: boolean;
 }
 
@@ -32,9 +33,11 @@ export class Run {
   /** The resources entered so far, outermost first, for `$dynamicRef`. */
   scope: string[] = [];
   #path: Key[] = [];
+  /** Set while only the verdict matters, and no issue is recorded. */
   #silent = false;
   #root: unknown;
   #steps: number;
+  /** Whether the steps that the value earns have been added. Few runs get far enough to need them. */
   #extended = false;
 
   constructor(root: unknown, maxSteps: number) {
@@ -99,7 +102,7 @@ export class Run {
     return false;
   }
 
-  /** Counts work; reading a whole string or object costs steps too. A large value earns more steps, so that only work out of proportion to it is refused. */
+  /** Counts work. A large value earns more steps, so that only work out of proportion to it is refused. */
   spend(steps: number): void {
     this.#steps -= steps;
     if (this.#steps >= 0) return;

@@ -4,6 +4,7 @@ import type { Signal } from '../jsonrpc/platform.ts';
 import type { Revision, RevisionName } from '../protocol/revisions.ts';
 import type { ClientCapabilities, Implementation, LogLevel } from '../protocol/types.ts';
 import type { Connection } from './connection.ts';
+import type { Ask } from './interactive.ts';
 import type { Server } from './server.ts';
 
 declare const AbortController: new () => { signal: Signal; abort(): void };
@@ -54,8 +55,8 @@ export interface Reply {
   send(text: string): void;
   /** Called once, with the answer if there is one, and its code if it is an error. */
   end(text?: string, code?: number): void;
-  /** Whether so much output is waiting that no more may be queued. */
-  isFull?(): boolean;
+  /** Why no more output may be queued, while that is so. */
+  blocked?(): Error | undefined;
   /** Whether only the answer can get through, so that asking the client would be in vain. */
   answerOnly?: boolean;
   disconnect?(retryMs?: number): void;
@@ -90,6 +91,8 @@ export class Exchange implements Call {
   cancelled = false;
   /** Set by the answer or by cancellation. Nothing is sent afterwards. */
   over = false;
+  /** How `interactive` reaches the client, for a call that has its own way, as a task does. */
+  ask?: Ask;
   #listeners?: (() => void)[];
   #signal?: Signal;
   #progress = -Infinity;
@@ -128,7 +131,7 @@ export class Exchange implements Call {
 
   get notify(): Call['notify'] {
     return (method, params) => {
-      if (!this.over && !this.reply.isFull?.()) this.reply.send(encode({ method, params }));
+      if (!this.over && !this.reply.blocked?.()) this.reply.send(encode({ method, params }));
     };
   }
 

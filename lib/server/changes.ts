@@ -7,10 +7,11 @@ import type { Exchange } from './call.ts';
 import type { Connection } from './connection.ts';
 import { expectParam } from './fit.ts';
 
-/** What one listener wants to hear of. */
+/** What one listener wants to hear of, and the way to it. */
 export interface Subscription {
   lists: Set<unknown>;
-  uris: Set<unknown>;
+  uris?: Set<unknown>;
+  notify: Exchange['notify'];
 }
 
 /** The subscription of a handshake connection, begun on first use. There is none if it cannot be reached. */
@@ -18,10 +19,10 @@ export function subscriptionOf(connection: Connection): Subscription | undefined
   const { push } = connection.environment;
   if (connection.peer && push && !connection.subscription) {
     connection.subscription = {
-      lists: new Set([...connection.server.kinds].map(({ list }) => list ?? '')),
-      uris: new Set(),
+      lists: new Set([...connection.server.kinds].map(({ list }) => list)),
+      notify: (method, params) => push(encode({ method, params })),
     };
-    deliver(connection.subscription, connection, (method, params) => push(encode({ method, params })));
+    deliver(connection.subscription, connection);
   }
   return connection.subscription;
 }
@@ -33,7 +34,10 @@ export function listen(call: Exchange): Promise<object> {
   expectParam(isObject(wanted), 'notifications', 'an object');
 
   const _meta = { [META_SUBSCRIPTION]: call.id };
-  const subscription = { lists: new Set(), uris: new Set() };
+  const subscription: Subscription = {
+    lists: new Set(),
+    notify: (method, params) => call.notify(method, { ...params, _meta }),
+  };
   const granted: JsonObject = {};
   for (const { list, listen } of server.kinds) {
     if (list && wanted[`${list}ListChanged`] === true) {
@@ -44,30 +48,17 @@ export function listen(call: Exchange): Promise<object> {
   }
   call.notify('notifications/subscriptions/acknowledged', { notifications: granted, _meta });
 
-  return new Promise((resolve) => {
-    const stop = deliver(
-      subscription,
-      connection,
-      (method, params) => call.notify(method, { ...params, _meta }),
-      () => resolve({ _meta }),
-    );
-    call.onCancel(stop);
-  });
+  return new Promise((resolve) => call.onCancel(deliver(subscription, connection, () => resolve({ _meta }))));
 }
 
-/** Passes on the changes that a subscription names, until the connection ends or the result is called. */
-function deliver(
-  subscription: Subscription,
-  connection: Connection,
-  notify: Exchange['notify'],
-  onStop?: () => void,
-): () => void {
+/** Passes on the changes that a subscription names, until the connection ends. Returns a way to stop sooner. */
+function deliver(subscription: Subscription, connection: Connection, onStop?: () => void): () => void {
   const { listeners } = connection.server;
   // One client whose transport fails must not keep a change from the others.
   const listener = ({ list, uri }: Change) =>
     connection.server.guard(() => {
-      if (subscription.lists.has(list)) notify(`notifications/${list}/list_changed`);
-      if (subscription.uris.has(uri)) notify('notifications/resources/updated', { uri });
+      if (list && subscription.lists.has(list)) subscription.notify(`notifications/${list}/list_changed`);
+      if (subscription.uris?.has(uri)) subscription.notify('notifications/resources/updated', { uri });
     });
   const stop = () => {
     listeners.delete(listener);

@@ -47,7 +47,7 @@ async function complete(call: Exchange): Promise<object> {
   expectParam(typeof key === 'string', `ref.${field}`, 'a string');
   const isFixed = call.server.features('resource').has(key);
   const type = ref.type === 'ref/prompt' ? 'prompt' : isFixed ? 'resource' : 'resource template';
-  const { complete = {} } = featureNamed(call.server.features<Completable>(type), type, key);
+  const { complete = {} } = featureNamed<Completable>(call, type, key);
   const completer = (Object.hasOwn(complete, name) && complete[name]) || [];
   const values =
     typeof completer === 'function'

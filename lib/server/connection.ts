@@ -24,7 +24,7 @@ import type { ServerCapabilities } from '../protocol/types.ts';
 import { Exchange, type Peer, type Reply } from './call.ts';
 import { type Subscription, subscriptionOf } from './changes.ts';
 import { fitResult, isPromise } from './fit.ts';
-import { builtInMethods, peerOf } from './lifecycle.ts';
+import { peerOf } from './lifecycle.ts';
 import type { NotificationFeature } from './method.ts';
 import type { Server } from './server.ts';
 
@@ -48,6 +48,7 @@ export interface Environment {
   capabilities?: ServerCapabilities;
 }
 
+/** One client, as a transport presents it to a server. */
 export class Connection {
   readonly server: Server;
   readonly environment: Environment;
@@ -60,6 +61,7 @@ export class Connection {
   /** What to do when its input ends: each of these would otherwise wait for ever. */
   onEnd?: Set<() => void>;
   ended = false;
+  /** The requests whose handlers have returned a promise that is yet to settle. */
   running?: Map<Id, Exchange>;
   #onIdle?: () => void;
 
@@ -110,7 +112,7 @@ export class Connection {
       if (server.inFlight >= maxInFlight)
         throw new RpcError(INTERNAL_ERROR, `More requests than maxInFlight (${maxInFlight})`);
 
-      const method = server.methods.get(request.method) ?? builtInMethods.get(request.method);
+      const method = server.methods.get(request.method);
       const peer = peerOf(request, this.peer, method !== undefined);
       if (!method || peer.revision.lacks.includes(request.method)) {
         throw new RpcError(METHOD_NOT_FOUND, `Method not found: ${request.method}`);
@@ -148,8 +150,10 @@ export class Connection {
   #answer(call: Exchange, result: object): void {
     let text: string;
     try {
-      if (call.reply.isFull?.()) throw new Error('More output waits than maxQueuedBytes');
-      text = encode({ id: call.id, result: fitResult(result, call) });
+      const blocked = call.reply.blocked?.();
+      if (blocked) throw blocked;
+      // Not `encode`, whose copy of the members would add a tenth to the cost of a call.
+      text = JSON.stringify({ jsonrpc: '2.0', id: call.id, result: fitResult(result, call) });
     } catch (error) {
       return this.#fail(call, error);
     }

@@ -6,16 +6,17 @@ import type { MaybePromise } from '../jsonrpc/platform.ts';
 import { isCacheable, type Revision } from '../protocol/revisions.ts';
 import type { Content } from '../protocol/types.ts';
 import type { Exchange } from './call.ts';
+import type { Feature } from './server.ts';
 
 /** Refuses the request with -32602 unless a parameter is as it must be. */
 export function expectParam(condition: unknown, name: string, what: string): asserts condition {
   if (!condition) throw new RpcError(INVALID_PARAMS, `Invalid params: ${name} must be ${what}`);
 }
 
-/** The feature of this type that `params.name` names. */
-export function featureNamed<F>(features: Map<string, F>, type: string, name: unknown): F {
+/** The feature that a request names, or a refusal. */
+export function featureNamed<F extends Feature>({ server }: Exchange, type: string, name: unknown): F {
   expectParam(typeof name === 'string', 'name', 'a string');
-  const feature = features.get(name);
+  const feature = server.features<F>(type).get(name);
   if (!feature) throw new RpcError(INVALID_PARAMS, `Unknown ${type}: ${name}`);
   return feature;
 }
@@ -57,27 +58,6 @@ export function fitContent(block: unknown, revision: Revision): Content {
   }
   if (!revision.lacks.includes(type)) return block as Content;
   return { type: 'text', text: fields.uri ?? `[${fields.mimeType} left out: MCP ${revision.name} has no ${type}]` };
-}
-
-/** One page of a list. A cursor names the entry that comes next, so any replica can go on from it. */
-export function page<T extends object>(
-  call: Exchange,
-  field: string,
-  entries: T[],
-  key: keyof T,
-  fit = (entry: T) => entry,
-): object {
-  const { cache } = call.server.options;
-  const pageSize = call.server.options.pageSize || 1000;
-  const cursor = call.params.cursor ?? undefined;
-  const cursorOf = (entry?: T) => entry && `from:${entry[key] as string}`;
-  const start = cursor === undefined ? 0 : entries.findIndex((entry) => cursorOf(entry) === cursor);
-  expectParam(start >= 0, 'cursor', 'a nextCursor of this list');
-  return {
-    [field]: entries.slice(start, start + pageSize).map((entry) => fit(fitFields(entry, call.peer.revision))),
-    nextCursor: cursorOf(entries[start + pageSize]),
-    ...cache,
-  };
 }
 
 /** Whether a handler's outcome is a step on the way, such as `input_required`, and so must go out untouched. */

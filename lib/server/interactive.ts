@@ -7,7 +7,7 @@ import type { Question } from '../protocol/questions.ts';
 import type { Exchange } from './call.ts';
 import type { Vault } from './connection.ts';
 import { expectParam } from './fit.ts';
-import { requestClient } from './method.ts';
+import { sendRequest } from './method.ts';
 import { type InteractiveCall, type Memory, runRound } from './round.ts';
 import type { Handler } from './tool.ts';
 import { type HeldLimits, memoryVault } from './vault.ts';
@@ -43,7 +43,7 @@ export function interactive<Args, Outcome>(
   { timeoutMs = 600_000, maxRounds = 16, maxStateBytes = 1_048_576, ...held }: InteractiveOptions = {},
 ): Handler<Args, Outcome> {
   return (args, given) => {
-    const call = given as Exchange & { ask?: Ask };
+    const call = given as Exchange;
     const step: Step = async (memory, answers, digest) => {
       if (call.cancelled) throw new ClosedError('The call was cancelled');
       const round = await runRound((asking) => handler(copy(args), asking), call, memory, answers, digest);
@@ -72,14 +72,16 @@ async function loopHere(step: Step, ask: Ask): Promise<unknown> {
 
 function askByRequest(call: Exchange, timeoutMs: number): Ask {
   // When one question of a round fails, the call does, so its siblings are withdrawn as if it had been cancelled.
-  const listeners: (() => void)[] = [];
-  const withdraw = () => listeners.splice(0).forEach((listener) => listener());
-  const round: Exchange = Object.create(call, { onCancel: { value: listeners.push.bind(listeners) } });
+  const withdrawals: (() => void)[] = [];
+  const withdraw = () => withdrawals.splice(0).forEach((withdrawOne) => withdrawOne());
   call.onCancel(withdraw);
   const ask = async ([key, { method, params }]: [string, Question]) => {
     // Only 2025-11-25 names a visit to a URL. The id is no secret, and need only be unique.
     const id = params.mode === 'url' && { elicitationId: `${Date.now()}-${Math.random().toString(36).slice(2)}` };
-    return [key, await requestClient(round, method, { ...params, ...id }, { timeoutMs })];
+    return [
+      key,
+      await sendRequest(call, { method, params: { ...params, ...id } }, timeoutMs, (one) => withdrawals.push(one)),
+    ];
   };
   return (questions) => Promise.all(Array.from(questions, ask)).then(Object.fromEntries).finally(withdraw);
 }

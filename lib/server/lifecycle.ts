@@ -18,18 +18,18 @@ import { expectParam, fitFields } from './fit.ts';
 import type { Method } from './server.ts';
 
 /** The methods that every server has, whatever its features. */
-export const builtInMethods: ReadonlyMap<string, Method> = /* @__PURE__ */ new Map<string, Method>([
+export const builtInMethods: [name: string, method: Method][] = [
   ['initialize', initialize],
   ['server/discover', discover],
   ['ping', () => ({})],
   ['subscriptions/listen', listen],
-]);
+];
 
 /** Finds out who is asking. A request with its own `_meta` is judged alone, whatever came before it. */
 export function peerOf({ method, params }: Request, remembered: Peer | undefined, isKnown: boolean): Peer {
-  const meta = params._meta ?? undefined;
-  expectParam(meta === undefined || isObject(meta), '_meta', 'an object');
-  const requested = meta?.[META_VERSION];
+  const meta = params._meta ?? {};
+  expectParam(isObject(meta), '_meta', 'an object');
+  const requested = meta[META_VERSION];
 
   if (requested === undefined || requested === remembered?.revision.name) {
     if (remembered) return remembered;
@@ -45,10 +45,11 @@ export function peerOf({ method, params }: Request, remembered: Peer | undefined
     const supported = REVISION_NAMES.filter((name) => name !== requested);
     throw new RpcError(UNSUPPORTED_VERSION, 'Unsupported protocol version', { supported, requested });
   }
-  const capabilities = meta?.[META_CAPABILITIES];
+  const capabilities = meta[META_CAPABILITIES];
+  const info = meta[META_CLIENT];
   expectParam(isObject(capabilities), META_CAPABILITIES, 'an object');
-  expectParam(isObject(meta?.[META_CLIENT] ?? {}), META_CLIENT, 'an object');
-  return { revision, capabilities, info: meta?.[META_CLIENT] as Implementation | undefined };
+  expectParam(isObject(info ?? {}), META_CLIENT, 'an object');
+  return { revision, capabilities, info: info as Implementation | undefined };
 }
 
 function initialize({ params, connection, server }: Exchange): object {

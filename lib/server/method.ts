@@ -41,13 +41,23 @@ export function notification(name: string, handler: (params: JsonObject) => unkn
  * Sends a request, such as `ping`, to the client that made `call`. Only a handshake revision allows that; to ask
  * the user or the model on every revision, use `interactive`. `timeoutMs` defaults to a minute.
  */
-export async function requestClient(
+export function requestClient(
   call: Call,
   method: string,
   params?: JsonObject,
   { timeoutMs = 60_000 }: { timeoutMs?: number } = {},
 ): Promise<JsonObject> {
-  const { connection, peer, reply, over } = call as Exchange;
+  return sendRequest(call as Exchange, { method, params }, timeoutMs, call.onCancel);
+}
+
+/** Once the request is out, `onSent` gets a function that withdraws it. */
+export async function sendRequest(
+  call: Exchange,
+  { method, params }: { method: string; params?: JsonObject },
+  timeoutMs: number,
+  onSent: (withdraw: () => void) => void,
+): Promise<JsonObject> {
+  const { connection, peer, reply, over } = call;
   if (!peer.revision.handshake)
     throw new Error(`Cannot send ${method}: on MCP ${call.revision} a server sends no requests`);
   if (over || connection.ended || reply.answerOnly)
@@ -63,11 +73,11 @@ export async function requestClient(
     timeoutMs,
     send(id) {
       reply.send(encode({ id, method, params }));
-      call.onCancel(() => pending.abandon(id, new ClosedError('The call was cancelled')));
+      onSent(() => pending.abandon(id, new ClosedError('The call was cancelled')));
     },
     onAbandon(requestId, reason) {
       const text = encode({ method: 'notifications/cancelled', params: { requestId, reason: messageOf(reason) } });
-      if ((call as Exchange).over) connection.environment.push?.(text);
+      if (call.over) connection.environment.push?.(text);
       else reply.send(text);
     },
   });

@@ -4,7 +4,8 @@ import type { MaybePromise } from '../jsonrpc/platform.ts';
 import type { Described, Prompt, PromptArgument, PromptMessage, PromptResult } from '../protocol/types.ts';
 import type { Exchange } from './call.ts';
 import { type Completable, type Completers, completion } from './complete.ts';
-import { after, expectParam, featureNamed, fitContent, fitFields, isInterim, page } from './fit.ts';
+import { after, expectParam, featureNamed, fitContent, fitFields, isInterim } from './fit.ts';
+import { page } from './page.ts';
 import type { Feature, Kind } from './server.ts';
 import type { Handler } from './tool.ts';
 
@@ -59,19 +60,14 @@ export function prompt<const Arguments extends readonly PromptArgument[] = []>(
 }
 
 function listPrompts(call: Exchange): object {
-  const definitions = Array.from(call.server.features<PromptFeature>('prompt').values(), (one) => one.definition);
-  return page(call, 'prompts', definitions, 'name', (definition) => ({
+  return page(call, 'prompts', call.server.features<PromptFeature>('prompt'), ({ definition }) => ({
     ...definition,
     arguments: definition.arguments?.map((argument) => fitFields(argument, call.peer.revision)),
   }));
 }
 
 function getPrompt(call: Exchange): MaybePromise<object> {
-  const { definition, handler } = featureNamed(
-    call.server.features<PromptFeature>('prompt'),
-    'prompt',
-    call.params.name,
-  );
+  const { definition, handler } = featureNamed<PromptFeature>(call, 'prompt', call.params.name);
   const args = call.params.arguments ?? {};
   expectParam(isObject(args), 'arguments', 'an object');
   for (const [name, value] of Object.entries(args)) expectParam(typeof value === 'string', name, 'a string');

@@ -14,7 +14,8 @@ import { parseTemplate, type TemplateValues, type UriTemplate } from '../protoco
 import type { Call, Exchange } from './call.ts';
 import { type Subscription, subscriptionOf } from './changes.ts';
 import { type Completable, type Completers, completion } from './complete.ts';
-import { after, expectParam, isInterim, page } from './fit.ts';
+import { after, expectParam, isInterim } from './fit.ts';
+import { page } from './page.ts';
 import type { Feature, Kind } from './server.ts';
 import type { Handler } from './tool.ts';
 
@@ -80,19 +81,21 @@ export function resource<const Uri extends string>(
 }
 
 const fixed = ({ server }: Exchange) => server.features<ResourceFeature>('resource');
-const templates = ({ server }: Exchange) => [...server.features<ResourceFeature>('resource template').values()];
+const templates = ({ server }: Exchange) => server.features<ResourceFeature>('resource template');
 
 async function listResources(call: Exchange): Promise<object> {
-  const families = await Promise.all(templates(call).map(async ({ list }) => list?.(call) ?? []));
-  const singles = Array.from(fixed(call).values(), ({ key, definition }) => ({ uri: key, ...definition }));
-  // A URI listed twice would make a cursor ambiguous.
-  const byUri = new Map([...singles, ...families.flat()].map((entry) => [entry.uri, entry]));
-  return page(call, 'resources', [...byUri.values()], 'uri');
+  const describe = ({ key, definition }: ResourceFeature): Resource => ({ uri: key, ...definition });
+  const families = await Promise.all(Array.from(templates(call).values(), async ({ list }) => list?.(call) ?? []));
+  const members = families.flat();
+  if (members.length === 0) return page(call, 'resources', fixed(call), describe);
+  // What a template lists may differ from one request to the next, so this list is made anew for each page.
+  const all = [...Array.from(fixed(call).values(), describe), ...members];
+  return page(call, 'resources', new Map(all.map((entry) => [entry.uri, entry])), (entry) => entry);
 }
 
 function listTemplates(call: Exchange): object {
-  const entries = templates(call).map(({ key, definition }): ResourceTemplate => ({ uriTemplate: key, ...definition }));
-  return page(call, 'resourceTemplates', entries, 'uriTemplate');
+  const describe = ({ key, definition }: ResourceFeature): ResourceTemplate => ({ uriTemplate: key, ...definition });
+  return page(call, 'resourceTemplates', templates(call), describe);
 }
 
 function read(call: Exchange): MaybePromise<object> {
@@ -117,7 +120,7 @@ function read(call: Exchange): MaybePromise<object> {
 function find(uri: string, call: Exchange): [ResourceFeature, object] {
   const exact = fixed(call).get(uri);
   if (exact) return [exact, {}];
-  for (const feature of templates(call)) {
+  for (const feature of templates(call).values()) {
     const values = feature.template.match(uri);
     if (values) return [feature, values];
   }
@@ -127,8 +130,9 @@ function find(uri: string, call: Exchange): [ResourceFeature, object] {
 /** The resource need not exist yet: its creation is a change too. */
 function subscribe(call: Exchange): object {
   const uri = uriOf(call);
-  const uris = subscriptionOf(call.connection)?.uris;
-  if (!uris) throw new RpcError(METHOD_NOT_FOUND, 'Method not found: resources/subscribe needs a session');
+  const subscription = subscriptionOf(call.connection);
+  if (!subscription) throw new RpcError(METHOD_NOT_FOUND, 'Method not found: resources/subscribe needs a session');
+  const uris = (subscription.uris ??= new Set());
   expectParam(uris.has(uri) || uris.size < MAX_SUBSCRIBED_URIS, 'subscriptions', `at most ${MAX_SUBSCRIBED_URIS}`);
   uris.add(uri);
   return {};
@@ -136,7 +140,7 @@ function subscribe(call: Exchange): object {
 
 function unsubscribe(call: Exchange): object {
   const uri = uriOf(call);
-  call.connection.subscription?.uris.delete(uri);
+  call.connection.subscription?.uris?.delete(uri);
   return {};
 }
 

@@ -147,6 +147,7 @@ export async function runRound(
     roots: (key: string) => track(ask<{ roots: Root[] }>(key, 'roots/list', {}).then(({ roots }) => roots)),
     once: (key: string, make: () => unknown) => track(once(key, make)),
   };
+  // A view and not a copy: `cancelled` must stay live, and each round needs askers of its own.
   const get = (_: unknown, name: string) => Reflect.get(name in askers ? askers : call, name);
   const asking = new Proxy(call, { get }) as Call as InteractiveCall;
 
@@ -155,11 +156,11 @@ export async function runRound(
   for (const work of started) await work;
   if (refusal) throw refusal;
   Object.assign(memory, { answered: [...answered.values()], asked: [...asked] });
-  // In the order of asking, which digests that finish out of turn would upset.
-  const ordered = new Map(
-    [...texts.keys()].flatMap((key) => (open.has(key) ? [[key, open.get(key) as Question]] : [])),
-  );
-  if (open.size > 0) return { open: ordered };
+  if (open.size > 0) {
+    // In the order of asking, which digests that finish out of turn would upset.
+    const keys = [...texts.keys()].filter((key) => open.has(key));
+    return { open: new Map(keys.map((key) => [key, open.get(key) as Question])) };
+  }
   if (settled.status === 'rejected') throw settled.reason;
   return { open, outcome: settled.value };
 }

@@ -6,6 +6,8 @@ import { META_SERVER } from '../protocol/revisions.ts';
 import type { CacheHints, Change, Implementation, LogLevel, ServerCapabilities } from '../protocol/types.ts';
 import type { Call, Exchange } from './call.ts';
 import type { Subscription } from './changes.ts';
+import { builtInMethods } from './lifecycle.ts';
+import type { ListIndex } from './page.ts';
 
 /** Answers one kind of request. */
 export type Method = (call: Exchange) => MaybePromise<object>;
@@ -64,9 +66,11 @@ export class Server {
   /** @internal */ readonly capabilities: ServerCapabilities;
   /** @internal The `_meta` of each result, on a revision with no handshake. */ readonly meta: JsonObject;
   /** @internal */ readonly kinds = new Set<Kind>();
-  /** @internal */ readonly methods = new Map<string, Method>();
+  /** @internal */ readonly methods = new Map(builtInMethods);
   /** @internal */ readonly listeners = new Set<(change: Change) => void>();
   /** @internal */ inFlight = 0;
+  /** @internal Of the lists that have been paged since the catalogue last changed. */
+  indexes = new WeakMap<object, ListIndex<unknown>>();
   readonly #catalogue = new Map<string, Map<string, Feature>>();
 
   /** @internal */
@@ -90,6 +94,7 @@ export class Server {
 
   /** Withdraws features, and tells the clients that listen. Calls that have begun go on. */
   remove(...features: Feature[]): void {
+    this.indexes = new WeakMap();
     this.#announce(features.filter(({ type, key = '' }) => this.features(type).delete(key)));
   }
 
@@ -124,10 +129,12 @@ export class Server {
     if (key !== undefined) {
       if (this.features(type).has(key)) throw new TypeError(`The ${type} "${key}" is already in use`);
       this.features(type).set(key, feature);
+      this.indexes = new WeakMap();
     }
     for (const kind of kinds) {
       const { methods = {}, capabilities } = kind;
       for (const [name, method] of Object.entries(methods)) this.methods.set(name, method);
+      // Each `method()` is a kind of its own, and every request goes through `kinds`, so those stay out.
       if (!capabilities) continue;
       this.kinds.add(kind);
       Object.assign(this.capabilities, capabilities(this.capabilities));

@@ -8,7 +8,8 @@ import type { Content, Described, Tool, ToolAnnotations, ToolResult } from '../p
 import { type Checked, type Checker, checkerFor, type Schema } from '../schema/checker.ts';
 import type { Infer, InferInput } from '../schema/infer.ts';
 import type { Call, Exchange } from './call.ts';
-import { after, expectParam, featureNamed, fitContent, isInterim, isPromise, page } from './fit.ts';
+import { after, expectParam, featureNamed, fitContent, isInterim, isPromise } from './fit.ts';
+import { page } from './page.ts';
 import type { Feature, Kind } from './server.ts';
 
 /** How a tool is described, and the schemas of what goes in and comes out. */
@@ -73,8 +74,7 @@ export function tool<const Input extends Schema = { type: 'object' }, const Outp
 
 function listTools(call: Exchange): object {
   const { revision } = call.peer;
-  const definitions = [...call.server.features<ToolFeature>('tool').values()].map(({ definition }) => definition);
-  return page(call, 'tools', definitions, 'name', (definition) => ({
+  return page(call, 'tools', call.server.features<ToolFeature>('tool'), ({ definition }) => ({
     ...definition,
     outputSchema: carries(revision, definition.outputSchema?.type === 'object') ? definition.outputSchema : undefined,
     annotations: revision.lacks.includes('toolAnnotations') ? undefined : definition.annotations,
@@ -82,7 +82,7 @@ function listTools(call: Exchange): object {
 }
 
 function callTool(call: Exchange): MaybePromise<object> {
-  const tool = featureNamed(call.server.features<ToolFeature>('tool'), 'tool', call.params.name);
+  const tool = featureNamed<ToolFeature>(call, 'tool', call.params.name);
   const args = call.params.arguments ?? {};
   expectParam(isObject(args), 'arguments', 'an object');
   return after(tool.input.check(args), (checked) => run(tool, checked, call));
@@ -118,10 +118,11 @@ export function caught(error: unknown, call: Exchange): ToolResult {
 
 /** The result for what a handler returned. A mistake here is the server's own, and so an internal error. */
 export function toResult(tool: ToolFeature, outcome: unknown, call: Exchange): MaybePromise<object> {
+  // The commonest outcome is the same on every revision.
   if (typeof outcome === 'string' && !tool.output) return { content: [{ type: 'text', text: outcome }] };
   if (isInterim(outcome)) return outcome;
-  const whole = isObject(outcome) && ('content' in outcome || 'structuredContent' in outcome || 'isError' in outcome);
-  const result: JsonObject = whole ? outcome : { content: outcome };
+  const isWhole = isObject(outcome) && ('content' in outcome || 'structuredContent' in outcome || 'isError' in outcome);
+  const result: JsonObject = isWhole ? outcome : { content: outcome };
   const { revision } = call.peer;
   const output = result.isError ? undefined : tool.output;
   const unchecked = { value: result.structuredContent, issues: [] };
@@ -131,13 +132,13 @@ export function toResult(tool: ToolFeature, outcome: unknown, call: Exchange): M
       throw new TypeError(`Invalid structuredContent for ${tool.key}: ${issues.join('; ')}`);
     }
     const blocks = [result.content ?? []].flat();
-    const fits = carries(revision, isObject(value));
     // For clients and revisions that read only `content`, the same data goes along as text.
     if (value !== undefined && blocks.length === 0) blocks.push(JSON.stringify(value));
     const content = blocks.map((block) => fitContent(block, revision));
-    return { ...result, content, structuredContent: fits ? value : undefined };
+    return { ...result, content, structuredContent: carries(revision, isObject(value)) ? value : undefined };
   });
 }
 
+/** Whether a revision has a place for this structured output. */
 const carries = ({ structured }: Revision, isAnObject: boolean): boolean =>
   structured === 'anything' || (structured === 'objects' && isAnObject);
