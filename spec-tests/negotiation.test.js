@@ -196,3 +196,29 @@ test('a connection that ends as the handshake does is seen to be closed', async 
   const client = await server.connect({ revision: '2025-11-25' });
   assert.equal((await client.closed).name, 'ClosedError');
 });
+
+test('an abort while the transport opens ends the wait, and the transport is closed even if it opens later', async () => {
+  const log = [];
+  let finish;
+  const transport = {
+    open: () => new Promise((resolve) => (finish = resolve)).then(() => log.push('open')),
+    send: () => log.push('send'),
+    close: () => log.push('close'),
+  };
+  const controller = new AbortController();
+  const connecting = connect(transport, { ...ME, signal: controller.signal });
+  controller.abort(new Error('stop'));
+  await assert.rejects(connecting, /stop/);
+  finish();
+  await turn();
+  assert.deepEqual(log, ['close', 'open', 'close']);
+});
+
+test('an abort ends the wait for a transport that never takes notifications/initialized', async () => {
+  const { transport } = scripted({ initialize: initialized });
+  const controller = new AbortController();
+  const send = (message) =>
+    message.id ? transport.send(message) : new Promise(() => controller.abort(new Error('stop')));
+  const options = { ...ME, revision: '2025-11-25', signal: controller.signal };
+  await assert.rejects(connect({ ...transport, send }, options), /stop/);
+});

@@ -12,7 +12,11 @@ export class Cache {
   changes = 0;
   hits = 0;
   /** Past this many characters of JSON, the oldest results are dropped. */
-  maxCharacters = 16_777_216;
+  readonly #maxCharacters: number;
+
+  constructor(maxCharacters = 16_777_216) {
+    this.#maxCharacters = maxCharacters;
+  }
 
   /** A request that carries answers to questions has no key: the spec forbids caching its result. */
   static keyFor(method: string, params: JsonObject | undefined, meta: JsonObject = {}): string | undefined {
@@ -33,11 +37,11 @@ export class Cache {
     this.#delete(key);
     if (typeof ttlMs !== 'number' || ttlMs <= 0) return;
     const json = JSON.stringify(result);
-    if (key.length + json.length > this.maxCharacters) return;
+    if (key.length + json.length > this.#maxCharacters) return;
     this.#entries.set(key, { json, expires: Date.now() + ttlMs });
     this.#characters += key.length + json.length;
     for (const oldest of this.#entries.keys()) {
-      if (this.#characters <= this.maxCharacters) break;
+      if (this.#characters <= this.#maxCharacters) break;
       this.#delete(oldest);
     }
   }

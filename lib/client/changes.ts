@@ -68,15 +68,13 @@ async function subscribeEach(
     link.endListeners.delete(finish);
     finish();
     // The server keeps one subscription for a URI, however many of ours share it.
-    const unwanted = held.splice(0).filter((uri) => {
-      const count = (subscribed.get(uri) ?? 1) - 1;
-      return count > 0 ? !subscribed.set(uri, count) : subscribed.delete(uri);
-    });
-    const unsubscribe = (uri: string) =>
-      session
-        .request('resources/unsubscribe', { uri }, {})
-        .catch((error: unknown) => link.isClosed || link.report(error));
-    await Promise.all(unwanted.map(unsubscribe));
+    const release = async (uri: string) => {
+      const others = (subscribed.get(uri) ?? 1) - 1;
+      if (others > 0) return void subscribed.set(uri, others);
+      subscribed.delete(uri);
+      await session.attempt('resources/unsubscribe', { uri });
+    };
+    await Promise.all(held.splice(0).map(release));
   };
 
   link.listeners.add(listener);
@@ -102,7 +100,7 @@ async function listen(
   options: RequestOptions,
 ): Promise<Subscription> {
   const { timers } = link.transport;
-  const { signal, meta, timeoutMs = link.options.timeoutMs ?? 60_000 } = options;
+  const { signal, meta, timeoutMs = link.timeoutMs } = options;
   const notifications: JsonObject = Object.fromEntries(lists.map((list) => [`${list}ListChanged`, true]));
   if (uris.length > 0) notifications.resourceSubscriptions = uris;
 

@@ -17,7 +17,7 @@ import type {
   ToolResult,
 } from '../protocol/types.ts';
 import { type Interest, type Subscription, subscribe } from './changes.ts';
-import { Link } from './link.ts';
+import { Link, type SendOptions } from './link.ts';
 import { listAll } from './pages.ts';
 import { negotiate } from './negotiate.ts';
 import type { ClientOptions, RequestOptions } from './options.ts';
@@ -41,7 +41,6 @@ export async function connect(transport: Transport, options: ClientOptions): Pro
   try {
     const session = new Session(link, await negotiate(link));
     const { onLog, logLevel = onLog && 'info', signal } = options;
-    session.cache.maxCharacters = options.maxCacheBytes ?? session.cache.maxCharacters;
     if (logLevel && session.agreement.capabilities.logging) {
       // A server that declares logging and then refuses a level is still of use.
       await session.setLogLevel(logLevel, { signal }).catch((error: unknown) => {
@@ -115,20 +114,22 @@ export class Client {
    * Calls a tool. A failure of the tool itself resolves, with `isError`. Once tools have been listed, structured
    * output is checked against its schema, until the server announces that they have changed.
    */
-  async callTool(name: string, args: JsonObject = {}, options: RequestOptions = {}): Promise<ToolResult> {
+  callTool(name: string, args: JsonObject = {}, options: RequestOptions = {}): Promise<ToolResult> {
+    return this.sendCall(name, args, options) as Promise<ToolResult>;
+  }
+
+  /** @internal Resolves to the checked result, or to the task that a `detached` call has created. */
+  async sendCall(name: string, args: JsonObject, options: SendOptions, mayRetry = true): Promise<object> {
     const tool = this.#tools.get(name);
     const validate = outputValidator(this.#toolChanges.listed === this.#toolChanges.heard ? tool : undefined);
-    const params = { name, arguments: args };
     try {
-      return toolResult(await this.session.request('tools/call', params, { ...options, tool }), name, validate);
+      const result = await this.session.request('tools/call', { name, arguments: args }, { ...options, tool });
+      return options.detached && result.resultType === 'task' ? result : toolResult(result, name, validate);
     } catch (error) {
-      if (!(error instanceof RpcError) || error.code !== HEADER_MISMATCH) throw error;
+      if (!mayRetry || !(error instanceof RpcError) || error.code !== HEADER_MISMATCH) throw error;
       // Over HTTP a tool's schema says which arguments go in headers too. Ours was missing or stale, so nothing ran.
       await this.listTools({ signal: options.signal, timeoutMs: options.timeoutMs, fresh: true });
-      const listed = this.#tools.get(name);
-      const validateListed = outputValidator(listed);
-      const result = await this.session.request('tools/call', params, { ...options, tool: listed });
-      return toolResult(result, name, validateListed);
+      return this.sendCall(name, args, options, false);
     }
   }
 

@@ -22,6 +22,7 @@ import type { Implementation, ServerCapabilities } from '../protocol/types.ts';
 import type { Link } from './link.ts';
 import type { RequestOptions } from './options.ts';
 import { capabilitiesOf } from './questions.ts';
+import { until } from './signals.ts';
 
 /** What negotiation has settled. */
 export interface Agreement {
@@ -32,12 +33,11 @@ export interface Agreement {
 }
 
 export async function negotiate(link: Link): Promise<Agreement> {
-  const { revision: pin, probeMs = link.transport.probeMs ?? 3000, signal } = link.options;
+  const { revision: pin, probeMs = link.transport.probeMs ?? 3000 } = link.options;
   const pinned = revisionNamed(pin);
   if (pin !== undefined && !pinned) {
     throw new TypeError(`Unknown revision ${pin}; choose from ${REVISION_NAMES.join(', ')}`);
   }
-  if (signal?.aborted) throw signal.reason;
   await link.open();
   if (pinned?.handshake) return handshake(link, pinned);
 
@@ -63,7 +63,10 @@ export async function negotiate(link: Link): Promise<Agreement> {
   } catch (error) {
     // A slow starter with no handshake refuses `initialize`, but has answered the probe just before.
     const late = error instanceof RpcError && (await within(link, probeMs, probe).catch(() => undefined));
-    if (late && !Array.isArray(late)) return (adopt(link, late.revision), late);
+    if (late && !Array.isArray(late)) {
+      adopt(link, late.revision);
+      return late;
+    }
     if (!link.isClosed || !link.transport.canReopen) throw error;
   } finally {
     link.pending.fail(probeId, new ProtocolError('the probe was never answered'));
@@ -92,7 +95,7 @@ export async function handshake(
     throw new ProtocolError(`the server chose the revision ${JSON.stringify(result.protocolVersion)}, ${reason}`);
   }
   link.revision = revision;
-  await link.notify('notifications/initialized');
+  await until(signal, link.notify('notifications/initialized'));
   return agreement(revision, result, result.serverInfo);
 }
 

@@ -57,7 +57,7 @@ export interface TaskSupport {
 
 /** What a callback that answers a question is given besides. */
 export interface Asking {
-  /** Runs `listener` if the answer is no longer wanted, so that a dialog can close. */
+  /** Runs `listener` if the answer is no longer wanted, so that a dialog can close; at once if that is so already. */
   readonly onCancel: (listener: () => void) => void;
 }
 

@@ -17,6 +17,7 @@ import {
 import { NEWEST, type Revision } from '../protocol/revisions.ts';
 import type { ClientCapabilities } from '../protocol/types.ts';
 import { compileSchema } from '../schema/compile.ts';
+import { cancellation } from './callbacks.ts';
 import type { Link } from './link.ts';
 import type { Asking, ClientOptions } from './options.ts';
 
@@ -43,8 +44,8 @@ export function capabilitiesOf(
 /** Serves questions that come as requests. Our own calls' clocks stop meanwhile, since the server waits for us. */
 export function serveQuestions(link: Link): void {
   for (const method of METHODS) {
-    link.responders.set(method, (params, onCancel) =>
-      link.pending.whilePaused(() => untilCancelled(answer(link, { method, params }, { onCancel }), onCancel)),
+    link.responders.set(method, (params, asking) =>
+      link.pending.whilePaused(() => untilCancelled(answer(link, { method, params }, asking), asking)),
     );
   }
 }
@@ -52,18 +53,17 @@ export function serveQuestions(link: Link): void {
 /** Answers the questions of one round, side by side, by key. */
 export async function answerRound(link: Link, questions: unknown, signal: Signal | undefined): Promise<JsonObject> {
   if (!isObject(questions)) throw new ProtocolError('the inputRequests of the server are not an object');
-  const listeners: (() => void)[] = [];
-  const asking: Asking = { onCancel: (listener) => void listeners.push(listener) };
+  const { onCancel, cancel } = cancellation(link);
   const answerOne = async ([key, question]: [string, unknown]) => {
     const { method, params = {} } = isObject(question) ? question : { method: undefined, params: undefined };
     const known = METHODS.find((name) => name === method);
     if (!known || !isObject(params)) throw new ProtocolError(`the server's question "${key}" is of no known kind`);
-    return [key, await answer(link, { method: known, params }, asking)];
+    return [key, await answer(link, { method: known, params }, { onCancel })];
   };
   try {
     return Object.fromEntries(await link.during(signal, () => Promise.all(Object.entries(questions).map(answerOne))));
   } catch (error) {
-    for (const listener of listeners) link.guard(listener);
+    cancel();
     throw error instanceof Refusal ? new ProtocolError(`the server asked what it may not. ${error.message}`) : error;
   }
 }
@@ -127,5 +127,5 @@ function expectValid(issues: string[], what: string): void {
 }
 
 /** A callback that ignores its cancellation must not keep the clocks stopped. */
-const untilCancelled = (work: Promise<JsonObject>, onCancel: Asking['onCancel']): Promise<JsonObject> =>
+const untilCancelled = (work: Promise<JsonObject>, { onCancel }: Asking): Promise<JsonObject> =>
   Promise.race([work, new Promise<JsonObject>((resolve) => onCancel(() => resolve({})))]);

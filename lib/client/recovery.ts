@@ -9,9 +9,8 @@ export function recoveryOf(session: Session): Link['recovery'] {
   const { link, subscribed } = session;
 
   function missed(): void {
-    const announce = (method: string, params: JsonObject = {}) => {
-      for (const listener of link.listeners) link.guard(() => listener({ kind: 'notification', method, params }));
-    };
+    const announce = (method: string, params: JsonObject = {}) =>
+      link.announce({ kind: 'notification', method, params });
     for (const list of ['tools', 'prompts', 'resources']) announce(`notifications/${list}/list_changed`);
     for (const uri of subscribed.keys()) announce('notifications/resources/updated', { uri });
   }
@@ -23,13 +22,11 @@ export function recoveryOf(session: Session): Link['recovery'] {
     } finally {
       link.revision = session.agreement.revision;
     }
-    const restore = (method: string, params: JsonObject) =>
-      session
-        .request(method, params, { restores: true })
-        .catch((error: unknown) => link.isClosed || link.report(error));
     const { logLevel: level } = session;
-    if (level) await restore('logging/setLevel', { level });
-    await Promise.all(Array.from(subscribed.keys(), (uri) => restore('resources/subscribe', { uri })));
+    if (level) await session.attempt('logging/setLevel', { level }, { restores: true });
+    await Promise.all(
+      Array.from(subscribed.keys(), (uri) => session.attempt('resources/subscribe', { uri }, { restores: true })),
+    );
     if (!link.isClosed) missed();
   }
 

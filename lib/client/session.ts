@@ -31,7 +31,7 @@ const CAPABILITY_FOR = /* @__PURE__ */ new Map([
 
 export class Session {
   readonly link: Link;
-  readonly cache = new Cache();
+  readonly cache: Cache;
   agreement: Agreement;
   /** The resources subscribed to after a handshake, each with the number of subscriptions that want it. */
   readonly subscribed = new Map<string, number>();
@@ -40,6 +40,7 @@ export class Session {
   constructor(link: Link, agreement: Agreement) {
     this.link = link;
     this.agreement = agreement;
+    this.cache = new Cache(link.options.maxCacheBytes);
     link.recovery = recoveryOf(this);
     link.listeners.add((notification) => this.cache.hear(notification));
     link.listeners.add(
@@ -75,9 +76,16 @@ export class Session {
       if (!supportedIn(error)?.includes(this.agreement.revision.name)) throw error;
       result = await this.link.request(method, params, options);
     }
-    if ((result.resultType ?? 'complete') !== 'complete') return this.#goOn(method, params, options, result);
+    if ((result.resultType ?? 'complete') !== 'complete') return this.#finish(method, params, options, result);
     if (key && changes === this.cache.changes) this.cache.set(key, result);
     return result;
+  }
+
+  /** Sends a request that no caller waits for, so that its failure can only be reported. */
+  async attempt(method: string, params: JsonObject, options: SendOptions = {}): Promise<void> {
+    await this.request(method, params, options).catch(
+      (error: unknown) => this.link.isClosed || this.link.report(error),
+    );
   }
 
   /** After a handshake the server is told once. With none, the level joins every request. */
@@ -91,7 +99,7 @@ export class Session {
   }
 
   /** Answers and calls again, under a new id, until the result is final. Such a result is never cached. */
-  async #goOn(
+  async #finish(
     method: string,
     params: JsonObject | undefined,
     options: SendOptions,
@@ -113,7 +121,9 @@ export class Session {
     const { resultType = 'complete' } = result;
     if (resultType === 'complete') return result;
     const { tasks } = this.link.options;
-    if (resultType === 'task' && method === 'tools/call' && tasks) return tasks.follow(this, result, options);
+    if (resultType === 'task' && method === 'tools/call' && tasks) {
+      return options.detached ? result : tasks.follow(this, result, options);
+    }
     throw new ProtocolError(`the answer to ${method} has the unknown resultType ${JSON.stringify(resultType)}`);
   }
 }

@@ -2,6 +2,7 @@
 //   find the tool → check its pin → ask for approval → check that it is still the same tool → send.
 import type { Client } from '../client/client.ts';
 import type { RequestOptions } from '../client/options.ts';
+import { onAbort, until } from '../client/signals.ts';
 import type { JsonObject } from '../jsonrpc/messages.ts';
 import type { RevisionName } from '../protocol/revisions.ts';
 import type { Change, Prompt, Resource, ResourceTemplate, ToolResult } from '../protocol/types.ts';
@@ -10,7 +11,6 @@ import type { Offer } from './offer.ts';
 import type { HostOptions, ServerEntry } from './options.ts';
 import { digestOf } from './pins.ts';
 import { type HostTool, isAllowed, tokensOf, type WithheldTool } from './tools.ts';
-import { until } from './until.ts';
 
 /** How one server of a host is doing. */
 export interface ServerStatus {
@@ -41,10 +41,9 @@ export async function startHost(servers: Readonly<Record<string, ServerEntry>>, 
   const onChange = (server: string) => isStarted && options.onChange?.(server);
   const members = Object.entries(servers).map(([name, entry]) => new Member(name, entry, { ...options, onChange }));
   const host = new Host(members, options);
-  const abort = () => void host.close();
-  signal?.addEventListener('abort', abort);
+  const forget = onAbort(signal, () => void host.close());
   await Promise.all(members.map((member) => member.start()));
-  signal?.removeEventListener('abort', abort);
+  forget();
   if (signal?.aborted) await host.close();
   signal?.throwIfAborted();
   isStarted = true;
@@ -63,6 +62,7 @@ export class Host {
     this.#options = options;
   }
 
+  /** How each server is doing, in the order in which they were given. */
   get servers(): ServerStatus[] {
     return Array.from(this.#members.values(), ({ name, state, error, client, offer }) => {
       const { revision, instructions } = (state === 'ready' && client) || {};
@@ -84,14 +84,17 @@ export class Host {
     );
   }
 
+  /** The resources of every server. Read one through `client(server)`. */
   get resources(): (Resource & { server: string })[] {
     return this.#gather(({ resources }) => resources);
   }
 
+  /** The resource templates of every server. */
   get resourceTemplates(): (ResourceTemplate & { server: string })[] {
     return this.#gather(({ resourceTemplates }) => resourceTemplates);
   }
 
+  /** The prompts of every server. Get one through `client(server)`. */
   get prompts(): (Prompt & { server: string })[] {
     return this.#gather(({ prompts }) => prompts);
   }

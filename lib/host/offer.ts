@@ -1,6 +1,7 @@
 // What one server offers, kept current: a list is fetched again when it changes, and never twice at once.
 import type { Client } from '../client/client.ts';
 import type { RequestOptions } from '../client/options.ts';
+import { METHOD_NOT_FOUND } from '../jsonrpc/errors.ts';
 import type { Change, Prompt, Resource, ResourceTemplate, Tool } from '../protocol/types.ts';
 import type { Listed } from './tools.ts';
 
@@ -49,7 +50,7 @@ export class Offer {
       this.resources = await client.listResources(options);
       // Many servers with resources have no such method.
       this.resourceTemplates = await client.listResourceTemplates(options).catch((error: { code?: unknown }) => {
-        if (error.code === -32601) return [];
+        if (error.code === METHOD_NOT_FOUND) return [];
         throw error;
       });
     } else {

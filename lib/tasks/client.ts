@@ -25,12 +25,10 @@ export const followTasks: TaskSupport = {
   extension: TASKS,
   async follow(session, created, options) {
     const task = taskIn(created);
-    if (DETACH in options) throw new Detached(task.taskId);
     const ended = await poll(session, task.taskId, options, task).catch((error: unknown) => {
       // Nobody else has the id, so a task that we stop following would run on for nothing.
       const isGone = error instanceof RpcError && error.remote && error.code === INVALID_PARAMS;
-      if (!isGone && !session.link.isClosed)
-        session.link.guard(() => session.request('tasks/cancel', { taskId: task.taskId }, { meta: options.meta }));
+      if (!isGone) void session.attempt('tasks/cancel', { taskId: task.taskId }, { meta: options.meta });
       throw error;
     });
     return resultOf(ended);
@@ -41,22 +39,18 @@ export const followTasks: TaskSupport = {
 export async function startTask(
   client: Client,
   name: string,
-  args?: JsonObject,
+  args: JsonObject = {},
   options?: RequestOptions,
 ): Promise<TaskHandle> {
   expectSupport(client);
-  try {
-    const result = await client.callTool(name, args, { ...options, [DETACH]: true } as RequestOptions);
-    return {
-      id: undefined,
-      status: async () => ({ status: 'completed' }),
-      result: async () => result,
-      cancel: async () => {},
-    };
-  } catch (error) {
-    if (error instanceof Detached) return resumeTask(client, error.message);
-    throw error;
-  }
+  const outcome = (await client.sendCall(name, args, { ...options, detached: true })) as JsonObject & ToolResult;
+  if (outcome.resultType === 'task') return resumeTask(client, taskIn(outcome).taskId);
+  return {
+    id: undefined,
+    status: async () => ({ status: 'completed' }),
+    result: async () => outcome,
+    cancel: async () => {},
+  };
 }
 
 /** The handle of a task that was started earlier, by this client or another. */
@@ -71,11 +65,6 @@ export function resumeTask(client: Client, id: string): TaskHandle {
     },
   };
 }
-
-const DETACH = Symbol('detach');
-
-/** Carries a task's id out of `callTool`, which would otherwise want a result. */
-class Detached extends Error {}
 
 function resultOf({ taskId, status, result, error }: Task): JsonObject {
   if (status === 'completed' && isObject(result)) return result;

@@ -1,0 +1,40 @@
+// Waiting for only as long as an `AbortSignal` allows.
+import { LONGEST_TIMER_MS } from '../jsonrpc/pending.ts';
+import type { MaybePromise, Signal, Timers } from '../jsonrpc/platform.ts';
+
+const watched = /* @__PURE__ */ new WeakMap<Signal, { listeners: Set<() => void>; tell: () => void }>();
+
+/**
+ * Runs `listener` when the signal aborts, or at once if it has, and returns a function that takes it off again. All
+ * who wait share one listener on the signal itself, since Node searches its whole list at each addition and removal.
+ */
+export function onAbort(signal: Signal | undefined, listener: () => void): () => void {
+  if (signal?.aborted) listener();
+  if (!signal || signal.aborted) return () => {};
+  let shared = watched.get(signal);
+  if (!shared) {
+    const listeners = new Set<() => void>();
+    watched.set(signal, (shared = { listeners, tell: () => listeners.forEach((one) => one()) }));
+  }
+  const { listeners, tell } = shared;
+  if (listeners.size === 0) signal.addEventListener('abort', tell);
+  listeners.add(listener);
+  return () => {
+    if (listeners.delete(listener) && listeners.size === 0) signal.removeEventListener('abort', tell);
+  };
+}
+
+/** Settles as `work` does, unless the signal aborts first. */
+export function until<T>(signal: Signal | undefined, work: MaybePromise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const forget = onAbort(signal, () => reject(signal?.reason));
+    void Promise.resolve(work).then(resolve, reject).finally(forget);
+  });
+}
+
+/** Resolves after `ms`, or as soon as the signal aborts. */
+export async function pause(ms: number, signal: Signal, timers: Timers): Promise<void> {
+  let timer: unknown;
+  const elapsed = new Promise<void>((resolve) => (timer = timers.setTimeout(resolve, Math.min(ms, LONGEST_TIMER_MS))));
+  await until(signal, elapsed).catch(() => timers.clearTimeout(timer as never));
+}
