@@ -122,7 +122,7 @@ for (const [era, toProbe, toInitialize, revision] of slowStarters) {
 }
 
 const fail = () => {
-  throw Object.assign(new Error('unauthorized'), { final: true });
+  throw new Error('unauthorized');
 };
 /** @type {[string, object, object, number?][]} */
 const deadEnds = [
@@ -135,6 +135,7 @@ const deadEnds = [
 for (const [what, answer, expected, probes = 1] of deadEnds) {
   test(`${what} fails with no fallback`, async () => {
     const server = scripted({ 'server/discover': answer, initialize: initialized });
+    server.transport.isFinal = ({ message }) => message === 'unauthorized';
     await assert.rejects(server.connect(), expected);
     assert.deepEqual(server.methods(), Array(probes).fill('server/discover'));
   });

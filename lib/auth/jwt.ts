@@ -1,6 +1,6 @@
 // JSON Web Tokens, signed and verified by Web Crypto. Only algorithms with a public key are known: a token that
 // says `none`, or that would use a public key as a shared secret, has no algorithm here.
-import { fromBase64, toBase64 } from '../http/base64.ts';
+import { bytesOf, fromBase64, toBase64 } from '../http/bytes.ts';
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
 
 export type CryptoKey = Awaited<ReturnType<typeof crypto.subtle.importKey>>;
@@ -48,8 +48,6 @@ export const randomText = (): string => base64url(crypto.getRandomValues(new Uin
 
 export const sha256 = async (text: string): Promise<string> =>
   base64url(await crypto.subtle.digest('SHA-256', bytesOf(text)));
-
-const bytesOf = (text: string) => new TextEncoder().encode(text);
 
 const base64url = (bytes: ArrayBuffer | Uint8Array): string =>
   toBase64(bytes).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');

@@ -1,6 +1,8 @@
 // Requests to authorization servers, and the rule for where a secret may travel. Whoever names a URL here is not
 // trusted: a server's challenge leads to metadata, and that to endpoints.
 import { textOf } from '../http/body.ts';
+import { isLoopback } from '../http/loopback.ts';
+import { quote } from '../http/redact.ts';
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
@@ -16,8 +18,6 @@ export class AuthError extends Error {
     this.code = code;
   }
 }
-
-export const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
 
 /** HTTPS, or else loopback. A URL that a remote server has named (`namedBy`) may not lead to this machine at all. */
 export function secureUrl(text: unknown, what: string, namedBy?: URL): URL {
@@ -70,13 +70,7 @@ export async function requestJson(
 
 /** Words a refusal. A server that quotes what it was sent must not get that into a log. */
 export function refusal(what: string, said: JsonObject = {}, secrets: readonly string[] = []): AuthError {
-  const clean = (text: unknown) =>
-    typeof text === 'string'
-      ? secrets
-          .reduce((rest, secret) => rest.replaceAll(secret, '…'), text)
-          .replace(/[^ -~…]/g, ' ')
-          .slice(0, 200)
-      : undefined;
+  const clean = (text: unknown) => (typeof text === 'string' ? quote(text, secrets) : undefined);
   const [code, description] = [clean(said.error), clean(said.error_description)];
   return new AuthError([what, code, description].filter(Boolean).join(': '), code);
 }

@@ -49,7 +49,7 @@ export async function negotiate(link: Link): Promise<Agreement> {
   try {
     outcome = await within(link, probeMs, probe);
   } catch (error) {
-    if (!suggestsHandshake(error)) throw error;
+    if (!suggestsHandshake(error) || link.transport.isFinal?.(error)) throw error;
   }
   if (outcome && !Array.isArray(outcome)) return outcome;
   const offered = outcome;
@@ -135,11 +135,9 @@ function adopt(link: Link, revision: Revision): void {
   };
 }
 
-/** Anything does, bar the errors that only a stateless server sends, and those that a second try would repeat. */
-function suggestsHandshake(error: unknown): boolean {
-  if (error instanceof RpcError) return error.code !== HEADER_MISMATCH && error.code !== MISSING_CAPABILITY;
-  return (error as { final?: boolean } | undefined)?.final !== true;
-}
+/** Anything does, bar the errors that only a stateless server sends. */
+const suggestsHandshake = (error: unknown): boolean =>
+  !(error instanceof RpcError) || (error.code !== HEADER_MISMATCH && error.code !== MISSING_CAPABILITY);
 
 /** "Method not found" alone would not tell the user that the pin is the cause. */
 function explainPin(cause: unknown, { name }: Revision): never {

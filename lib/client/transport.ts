@@ -17,6 +17,8 @@ export interface Transport {
   /** If this throws or rejects, the request that it carried fails with that error. */
   send(message: Outgoing): void | Promise<void>;
   close(): MaybePromise<void>;
+  /** @internal Whether a failure of `send` would only be repeated in the other era, as a refused login would. */
+  isFinal?(error: unknown): boolean;
   /** @internal Why this transport cannot call a tool, if it cannot. Such a tool is left out of the list. */
   refusesTool?(tool: Tool, revision: Revision): string | undefined;
 }

@@ -1,6 +1,6 @@
 // Pinning: a server that was reviewed once must not be able to rewrite a tool's description unseen.
-import { isObject } from '../jsonrpc/messages.ts';
 import type { MaybePromise } from '../jsonrpc/platform.ts';
+import { canonical } from '../protocol/canonical.ts';
 
 /** Keeps the accepted digest of each tool. `pinFile` from `baremcp/node/host` is one. */
 export interface PinStore {
@@ -12,9 +12,6 @@ export interface PinStore {
 
 /** SHA-256, in hex, of a value's JSON with its keys sorted. */
 export async function digestOf(value: unknown): Promise<string> {
-  const json = JSON.stringify(value, (_, item: unknown) =>
-    isObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
-  );
-  const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(json));
+  const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(canonical(value)));
   return Array.from(new Uint8Array(digest), (byte) => byte.toString(16).padStart(2, '0')).join('');
 }

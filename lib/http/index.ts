@@ -1,5 +1,5 @@
 // baremcp/http: Streamable HTTP for both halves, on the Fetch API. For `node:http`, see baremcp/node/http.
-export type { HttpTransportOptions } from './client/remote.ts';
+export type { HttpTransportOptions } from './client/options.ts';
 export { httpTransport } from './client/transport.ts';
 export { HttpError } from './error.ts';
 export { type FetchHandler, fetchHandler } from './server/fetch.ts';

@@ -3,7 +3,7 @@
 // https://modelcontextprotocol.io/specification/2026-07-28/basic/transports/streamable-http#request-metadata
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
 import type { Tool } from '../protocol/types.ts';
-import { fromBase64, toBase64 } from './base64.ts';
+import { bytesOf, fromBase64, toBase64 } from './bytes.ts';
 
 export const SESSION_HEADER = 'mcp-session-id';
 export const VERSION_HEADER = 'mcp-protocol-version';
@@ -39,7 +39,7 @@ const ENCODED = /^=\?base64\?(.*)\?=$/;
 
 /** Text that a header could not carry as it is goes in Base64. */
 export const toHeader = (text: string): string =>
-  PLAIN.test(text) && !ENCODED.test(text) ? text : `=?base64?${toBase64(new TextEncoder().encode(text))}?=`;
+  PLAIN.test(text) && !ENCODED.test(text) ? text : `=?base64?${toBase64(bytesOf(text))}?=`;
 
 /** Whether a header, which may be absent or malformed, stands for this value. */
 export function mirrors(header: string | undefined, value: Mirror[1]): boolean {

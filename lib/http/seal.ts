@@ -1,7 +1,7 @@
 // Seals `requestState` with AES-GCM, so that it can travel through the client and come back to any replica that
 // has the key. The client can neither read it nor change it, nor use it for another request.
 import type { Vault } from '../server/connection.ts';
-import { fromBase64, toBase64 } from './base64.ts';
+import { bytesOf, fromBase64, toBase64 } from './bytes.ts';
 
 export interface SealingOptions {
   /**
@@ -53,8 +53,6 @@ export function sealingVault({ sealingKeys }: SealingOptions): Vault {
     },
   };
 }
-
-const bytesOf = (text: string) => new TextEncoder().encode(text);
 
 const cipher = (salt: Uint8Array<ArrayBuffer>, binding: string) => ({
   name: 'AES-GCM',

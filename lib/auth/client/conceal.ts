@@ -1,5 +1,6 @@
 // A server may quote the token that it was sent, in a refusal or in a result. It is taken out as the response
 // arrives, so that it reaches no error, trace, recording or model.
+import { redact } from '../../http/redact.ts';
 
 /** Anything shorter is no secret, and could be part of an ordinary word. */
 const MIN_LENGTH = 12;
@@ -13,7 +14,7 @@ export function conceal(response: Response, token: string): Response {
   let held = '';
   const filter = new TransformStream<string, string>({
     transform(chunk, output) {
-      const text = forms.reduce((rest, form) => rest.replaceAll(form, '…'), held + chunk);
+      const text = redact(held + chunk, forms);
       const cut = Math.min(...forms.map((form) => startOfPart(text, form)));
       held = text.slice(cut);
       output.enqueue(text.slice(0, cut));

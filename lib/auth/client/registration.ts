@@ -1,7 +1,8 @@
 // Which client we are to an authorization server: one that is registered already, one that a URL describes, or one
 // that registers itself now. Credentials are kept by issuer, and never shown to another.
 // https://modelcontextprotocol.io/specification/2026-07-28/basic/authorization/client-registration
-import { AuthError, type Fetch, isLoopback, refusal, requestJson } from '../web.ts';
+import { isLoopback } from '../../http/loopback.ts';
+import { AuthError, type Fetch, refusal, requestJson } from '../web.ts';
 import { type Authority, endpointOf } from './discovery.ts';
 import type { OAuthClient, OAuthOptions, Registration, TokenStore } from './options.ts';
 import { methodFor } from './token.ts';

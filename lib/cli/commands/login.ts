@@ -2,7 +2,8 @@
 import { spawn } from 'node:child_process';
 import { oauthFetch } from '../../auth/client/fetch.ts';
 import type { Tokens } from '../../auth/client/options.ts';
-import { isLoopback, stringsIn } from '../../auth/web.ts';
+import { stringsIn } from '../../auth/web.ts';
+import { isLoopback } from '../../http/loopback.ts';
 import { loopbackLogin } from '../../node/auth/loopback.ts';
 import { keyOf } from '../../node/auth/saved-tokens.ts';
 import { type Login, TokenFile } from '../../node/auth/token-file.ts';

@@ -2,6 +2,7 @@
 // parsed here.
 import { LimitError } from '../../jsonrpc/errors.ts';
 import { chunksOf } from '../body.ts';
+import { bytesOf } from '../bytes.ts';
 
 /** What a client remembers of a stream in order to come back to it. */
 export interface Cursor {
@@ -39,7 +40,7 @@ export async function readEvents(
     else if (field === 'retry' && /^\d+$/.test(value)) cursor.retryMs = Number(value);
     else if (line === '') {
       data = data.slice(0, -1);
-      if (data.length * 3 > maxBytes && new TextEncoder().encode(data).length > maxBytes) throw tooLarge(maxBytes);
+      if (data.length * 3 > maxBytes && bytesOf(data).length > maxBytes) throw tooLarge(maxBytes);
       cursor.lastEventId = id;
       if (data) onEvent(data, type || 'message');
       type = data = '';

@@ -4,8 +4,9 @@ import type { Outgoing, Receiver, Transport } from '../../client/transport.ts';
 import { ProtocolError } from '../../jsonrpc/errors.ts';
 import { VERSION_HEADER } from '../mirror.ts';
 import { isEventStream, readEvents } from './events.ts';
+import type { HttpTransportOptions } from './options.ts';
 import { Posts } from './posts.ts';
-import { type HttpTransportOptions, isFinal, Remote } from './remote.ts';
+import { isFinal, Remote } from './remote.ts';
 
 /** Reaches a server that is known to speak HTTP+SSE. `httpTransport` finds that out by itself, in two more requests. */
 export const sseTransport = (url: string | URL, options: HttpTransportOptions = {}): Transport =>

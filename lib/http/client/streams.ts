@@ -1,11 +1,12 @@
 // The two kinds of event stream that a client reads, and what it does when one breaks. Coming back is always a GET
 // with `Last-Event-ID`, never the POST again, so nothing runs twice.
+import { pause } from '../../client/signals.ts';
 import type { Receiver } from '../../client/transport.ts';
 import { LimitError, ProtocolError } from '../../jsonrpc/errors.ts';
 import type { Id } from '../../jsonrpc/messages.ts';
-import { toBase64 } from '../base64.ts';
+import { bytesOf, toBase64 } from '../bytes.ts';
 import { type Cursor, isEventStream, readEvents } from './events.ts';
-import { isFinal, pause, type Remote } from './remote.ts';
+import { isFinal, type Remote } from './remote.ts';
 
 /** What reading a stream needs to know. */
 export interface Source {
@@ -41,9 +42,9 @@ export async function followCall(source: Source, first: Response, id: Id, method
     if (response) cause = await drain(source, response, cursor, onEvent);
     if (cause instanceof LimitError || cause instanceof OlderTransport) throw cause;
     if (!receiver.awaits(id)) return;
-    if (!source.headers || !cursor.lastEventId || failures >= MAX_ATTEMPTS || isFinal(cause)) break;
+    if (!source.headers || !cursor.lastEventId || failures >= MAX_ATTEMPTS || (!response && isFinal(cause))) break;
 
-    await pause(cursor.retryMs ?? RETRY_MS, signal);
+    await pause(cursor.retryMs ?? RETRY_MS, signal, globalThis);
     if (!receiver.awaits(id)) return;
     response = await get(source, cursor).catch((error: unknown) => void (cause = error));
     if (!response || (response.ok && isEventStream(response))) continue;
@@ -64,7 +65,7 @@ export async function keepListening(source: Source, onTried: () => void, renew?:
   let hasWorked = false;
   for (let failures = 0; !signal.aborted; failures++) {
     const response = await get(source, cursor)
-      .catch((error: unknown) => (isFinal(error) ? Promise.reject(error) : undefined))
+      .catch((error: unknown) => (isFinal(error) && !signal.aborted ? Promise.reject(error) : undefined))
       .finally(onTried);
     if (response?.ok && isEventStream(response)) {
       if (failures > 0 && !cursor.lastEventId) receiver.missed();
@@ -89,7 +90,7 @@ export async function keepListening(source: Source, onTried: () => void, renew?:
       }
     }
     const backoff = failures > 0 ? Math.min(250 * 2 ** failures, MAX_RETRY_MS) : MIN_RETRY_MS;
-    await pause(Math.max(cursor.retryMs ?? RETRY_MS, backoff), signal);
+    await pause(Math.max(cursor.retryMs ?? RETRY_MS, backoff), signal, globalThis);
   }
 }
 
@@ -99,7 +100,7 @@ const mayPass = ({ status }: Response): boolean =>
 
 function get({ remote, headers, signal }: Source, { lastEventId }: Cursor): Promise<Response> {
   // The id goes back as UTF-8, and `fetch` takes a header as one character for each byte.
-  const resuming = lastEventId ? { 'last-event-id': atob(toBase64(new TextEncoder().encode(lastEventId))) } : undefined;
+  const resuming = lastEventId ? { 'last-event-id': atob(toBase64(bytesOf(lastEventId))) } : undefined;
   return remote.request({ method: 'GET', headers: { ...headers, ...resuming, accept: 'text/event-stream' }, signal });
 }
 

@@ -1,5 +1,6 @@
 // The client's half of Streamable HTTP, for both eras: each message is a POST, and its response brings whatever the
 // server has to say to it. After a handshake there may also be a session, and a stream for everything else.
+import { pause } from '../../client/signals.ts';
 import type { Outgoing, Receiver, Transport } from '../../client/transport.ts';
 import { messageOf, ProtocolError } from '../../jsonrpc/errors.ts';
 import type { Id } from '../../jsonrpc/messages.ts';
@@ -9,8 +10,9 @@ import type { Tool } from '../../protocol/types.ts';
 import { textOf } from '../body.ts';
 import { markedParams, mirrored, SESSION_HEADER, toHeader, VERSION_HEADER } from '../mirror.ts';
 import { isEventStream, tooLarge } from './events.ts';
+import type { HttpTransportOptions } from './options.ts';
 import { Posts } from './posts.ts';
-import { type HttpTransportOptions, pause, Remote } from './remote.ts';
+import { isFinal, Remote } from './remote.ts';
 import { followCall, keepListening, OlderTransport } from './streams.ts';
 
 /** Reaches a server by its URL. It finds the era by itself, and falls back to HTTP+SSE for a server that old. */
@@ -20,10 +22,14 @@ export const httpTransport = (url: string | URL, options: HttpTransportOptions =
 /** How long a server may take over what is only a courtesy: opening its stream, closing one, ending a session. */
 const PATIENCE_MS = 1000;
 
+/** Like an answer, these mean nothing in another session. */
+const OF_ONE_SESSION = ['initialize', 'notifications/initialized', 'notifications/cancelled'];
+
 class HttpTransport implements Transport {
   readonly timers = globalThis;
   /** Every POST gets a response, so there is no silence to wait out. */
   readonly probeMs = Infinity;
+  readonly isFinal = isFinal;
   readonly #remote: Remote;
   #receiver!: Receiver;
   /** What a handshake has settled: the revision and the session, as headers. */
@@ -48,8 +54,7 @@ class HttpTransport implements Transport {
     const { method, revision, restores } = message;
     const isInitialized = method === 'notifications/initialized';
     if (isInitialized && revision) this.#session[VERSION_HEADER] = revision.name;
-    // An answer or a cancellation means nothing in another session.
-    const mayRenew = !restores && !/^(initialize|notifications\/(initialized|cancelled)|)$/.test(method ?? '');
+    const mayRenew = !restores && method !== undefined && !OF_ONE_SESSION.includes(method);
     await this.#posts.run(message, async (post) => {
       // With no handshake, leaving is how a client cancels.
       if (method === 'notifications/cancelled' && revision?.handshake === false) return;
@@ -183,7 +188,7 @@ class HttpTransport implements Transport {
     const source = { remote: this.#remote, receiver: this.#receiver, signal, headers };
     const renew = headers[SESSION_HEADER] ? () => this.#renew(headers) : undefined;
     keepListening(source, () => tried.abort(), renew).catch((error: Error) => this.#receiver.report(error));
-    await pause(PATIENCE_MS, tried.signal);
+    await pause(PATIENCE_MS, tried.signal, globalThis);
   }
 }
 

@@ -1,16 +1,15 @@
 // Which pages may reach the server. A page on any site can make a browser call loopback, and by DNS rebinding can
 // even pass for the same origin; it cannot choose `Host` or `Origin`, so both are checked.
 import { HttpError } from '../error.ts';
+import { isLoopback } from '../loopback.ts';
 import type { HttpOptions, HttpRequest, Sink } from './options.ts';
-
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/;
 
 /** Throws unless the request may come in, and adds the CORS headers that a listed origin needs. */
 export function checkOrigin(request: HttpRequest, { headers }: Sink, options: HttpOptions): void {
   const { allowedHosts = [], allowedOrigins = [] } = options;
   const host = request.header('host')?.toLowerCase() ?? '';
   const isOurs =
-    LOOPBACK.test(host) || allowedHosts.some((name) => [host, host.replace(/:\d+$/, '')].includes(name.toLowerCase()));
+    isLoopback({ host }) || allowedHosts.some((name) => [host, host.replace(/:\d+$/, '')].includes(name.toLowerCase()));
   if (!isOurs && !allowedHosts.includes('*')) throw new HttpError(403, 'This Host is not in allowedHosts');
 
   const origin = request.header('origin');

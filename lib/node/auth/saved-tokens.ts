@@ -2,7 +2,8 @@
 // says which login to run instead.
 import { challengeIn } from '../../auth/client/discovery.ts';
 import { oauthFetch } from '../../auth/client/fetch.ts';
-import { type Fetch, isLoopback, stringsIn } from '../../auth/web.ts';
+import { type Fetch, stringsIn } from '../../auth/web.ts';
+import { isLoopback } from '../../http/loopback.ts';
 import { Remote } from '../../http/client/remote.ts';
 import { messageOf } from '../../jsonrpc/errors.ts';
 import { type Login, TokenFile } from './token-file.ts';

@@ -8,7 +8,7 @@ import util from 'node:util';
 import type { Transport } from '../../client/transport.ts';
 import { type Configured, parseConfig } from '../../host/config.ts';
 import type { ServerEntry } from '../../host/options.ts';
-import type { HttpTransportOptions } from '../../http/client/remote.ts';
+import type { HttpTransportOptions } from '../../http/client/options.ts';
 import { sseTransport } from '../../http/client/sse.ts';
 import { httpTransport } from '../../http/client/transport.ts';
 import { messageOf } from '../../jsonrpc/errors.ts';

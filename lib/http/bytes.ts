@@ -1,4 +1,6 @@
-// Base64, by the platform's `btoa` and `atob`.
+// Between text and bytes, by the platform: UTF-8 and Base64.
+
+export const bytesOf = (text: string) => new TextEncoder().encode(text);
 
 export const toBase64 = (bytes: ArrayBuffer | Uint8Array): string =>
   btoa(Array.from(new Uint8Array(bytes), (byte) => String.fromCharCode(byte)).join(''));
