@@ -3,6 +3,7 @@
 // round ends in `input_required` and the client calls again. After a handshake, the rounds loop here.
 import { ClosedError, INVALID_PARAMS, RpcError } from '../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
+import { canonical } from '../protocol/canonical.ts';
 import type { Question } from '../protocol/questions.ts';
 import type { Exchange } from './call.ts';
 import type { Vault } from './connection.ts';
@@ -135,9 +136,3 @@ function copy<T>(value: T): T {
   if (!isObject(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
   return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, copy(item)])) as T;
 }
-
-/** JSON with sorted keys, since a client may order them differently when it calls again. */
-const canonical = (value: unknown): string =>
-  JSON.stringify(value, (_, item: unknown) =>
-    isObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
-  );
