@@ -12,8 +12,13 @@ import { createServer, interactive, tool } from 'baremcp/server';
 const ME = { name: 'test', version: '1.0.0' };
 const server = createServer(ME, []);
 const recording = '{"transcript":1}\n{"from":"client","message":{"jsonrpc":"2.0","id":1,"method":"ping"}}\n';
+/** A Standard Schema, as a field of Zod's is. */
+const field = { '~standard': { version: 1, vendor: 'test', validate: (value) => ({ value }) } };
 
 for (const [mistake, make, remedy] of [
+  ['a shape in place of a schema', () => tool('a', { input: { city: field } }, () => ''), /z\.object\(\)/],
+  ['"parameters" in place of "input"', () => tool('a', { parameters: field }, () => ''), /"input"/],
+  ['"outputSchema" in place of "output"', () => tool('a', { outputSchema: {} }, () => ''), /Tool "a"/],
   ['a URL in place of a transport', () => connect('http://127.0.0.1/mcp', ME), /httpTransport\(url\)/],
   ['a server in place of a transport', () => connect(server, ME), /memoryTransport\(server\)/],
   ['a config that is not awaited', () => startHost(Promise.resolve({}), ME), /await readConfig/],

@@ -32,20 +32,21 @@ export function checkerFor(schema: Schema, side: 'input' | 'output', owner: stri
         },
       };
     }
+    // As a JSON Schema, `{ name: z.string() }` has only unknown keywords, and would let anything through.
+    if (Object.values(schema).some((field) => field?.['~standard'])) throw new TypeError('must be a z.object()');
     const validate = compileAlone(schema as Members, side === 'input');
     return { jsonSchema: schema as Members, check: (value) => ({ value, issues: validate(value) }) };
-  } catch (cause) {
-    throw new TypeError(`${owner}, ${side}: ${(cause as Error).message}`, { cause });
+  } catch (error) {
+    throw new TypeError(`${owner}, ${side}: ${(error as Error).message}`);
   }
 }
 
-function fromStandard(result: StandardResult<unknown>): Checked {
-  if (!result.issues) return { value: result.value, issues: [] };
-  const issues = Array.from(result.issues, ({ path = [], message }) =>
+function fromStandard({ value, issues = [] }: StandardResult<unknown> & { value?: unknown }): Checked {
+  const worded = Array.from(issues, ({ path = [], message }) =>
     describe(
       Array.from(path, (step) => (isMembers(step) ? step.key : step) as PropertyKey),
       message,
     ),
   );
-  return { issues: issues.slice(0, 20) };
+  return { value, issues: worded.slice(0, 20) };
 }

@@ -55,11 +55,12 @@ export function tool<const Input extends Schema = { type: 'object' }, const Outp
   handler: Handler<Infer<NoInfer<Input>>, ToolOutcome<InferInput<NoInfer<Output>>>>,
 ): Feature {
   const owner = `Tool "${name}"`;
-  const { input: inputSchema = { type: 'object' }, output: outputSchema, ...described } = options;
+  const { input: inputSchema = {}, output: outputSchema, ...described } = options;
   const input = checkerFor(inputSchema, 'input', owner);
   const output = outputSchema && checkerFor(outputSchema, 'output', owner);
   const { type = 'object' } = input.jsonSchema;
-  if (type !== 'object' || 'inputSchema' in options || typeof handler !== 'function') {
+  // Under another library's name for it, such as `inputSchema` or `parameters`, a schema would check nothing.
+  if (type !== 'object' || /schema|param/i.test(Object.keys(described).join()) || typeof handler !== 'function') {
     throw new TypeError(`${owner} must have a handler, and an "input" of type object`);
   }
   const definition = {
@@ -73,7 +74,7 @@ export function tool<const Input extends Schema = { type: 'object' }, const Outp
 }
 
 function listTools(call: Exchange): object {
-  const { revision } = call.peer;
+  const revision = call.peer.revision;
   return page(call, 'tools', call.server.features<ToolFeature>('tool'), ({ definition }) => ({
     ...definition,
     outputSchema: carries(revision, definition.outputSchema?.type === 'object') ? definition.outputSchema : undefined,
@@ -123,22 +124,25 @@ export function toResult(tool: ToolFeature, outcome: unknown, call: Exchange): M
   if (isInterim(outcome)) return outcome;
   const isWhole = isObject(outcome) && ('content' in outcome || 'structuredContent' in outcome || 'isError' in outcome);
   const result: JsonObject = isWhole ? outcome : { content: outcome };
-  const { revision } = call.peer;
+  const revision = call.peer.revision;
   const output = result.isError ? undefined : tool.output;
-  const unchecked = { value: result.structuredContent, issues: [] };
+  const given = result.structuredContent;
 
-  return after(output ? output.check(unchecked.value) : unchecked, ({ value, issues }: Checked) => {
+  return after(output?.check(given) ?? { value: given, issues: [] }, ({ value, issues }: Checked) => {
     if (output && (value === undefined || issues.length > 0)) {
       throw new TypeError(`Invalid structuredContent for ${tool.key}: ${issues.join('; ')}`);
     }
     const blocks = [result.content ?? []].flat();
     // For clients and revisions that read only `content`, the same data goes along as text.
     if (value !== undefined && blocks.length === 0) blocks.push(JSON.stringify(value));
-    const content = blocks.map((block) => fitContent(block, revision));
-    return { ...result, content, structuredContent: carries(revision, isObject(value)) ? value : undefined };
+    return {
+      ...result,
+      content: blocks.map((block) => fitContent(block, revision)),
+      structuredContent: carries(revision, isObject(value)) ? value : undefined,
+    };
   });
 }
 
 /** Whether a revision has a place for this structured output. */
-const carries = ({ structured }: Revision, isAnObject: boolean): boolean =>
-  structured === 'anything' || (structured === 'objects' && isAnObject);
+const carries = (revision: Revision, isAnObject: boolean): boolean =>
+  revision.structured === 'anything' || (revision.structured === 'objects' && isAnObject);
