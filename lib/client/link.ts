@@ -11,7 +11,9 @@ import type { Asking, ClientOptions, RequestOptions } from './options.ts';
 import { onAbort, until } from './signals.ts';
 import type { Outgoing, Receiver, Transport } from './transport.ts';
 
-export interface SendOptions extends RequestOptions, Pick<Outgoing, 'tool' | 'restores'> {
+export interface SendOptions extends RequestOptions {
+  /** @internal */ tool?: Outgoing['tool'];
+  /** @internal */ restores?: Outgoing['restores'];
   /** A task that the server creates is the result, and is not followed. */
   detached?: boolean;
   /** Learns the id before the request goes out. */
@@ -36,7 +38,7 @@ export class Link implements Faults {
   revision?: Revision;
   /** What each request carries in `_meta`, on a revision with no handshake. */
   envelope?: JsonObject;
-  /** Set by the session, which knows what there is to restore. */
+  /** @internal Set by the session, which knows what there is to restore. */
   recovery?: Pick<Receiver, 'renew' | 'missed'>;
   readonly #inbox = new Inbox(this);
   #errorFor?: (method?: string) => Error;
