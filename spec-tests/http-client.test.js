@@ -79,6 +79,10 @@ for (const [how, [respond, expected]] of Object.entries({
     { headers: { 'www-authenticate': 'Bearer' } },
   ],
   'a failed login': [() => Promise.reject(new Error('no login')), { message: 'no login' }],
+  'an error that cannot be written to': [
+    () => Promise.reject(Object.freeze(new Error('frozen'))),
+    { message: 'frozen' },
+  ],
   'a header mismatch': [() => json(failure(null, -32020), 400), { code: -32020 }],
   'only unknown versions': [({ id }) => unsupported(id, ['2099-01-01']), /offers only/],
 })) {

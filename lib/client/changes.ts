@@ -33,8 +33,8 @@ export async function subscribe(
   if (!isObject(interest) || ![lists, uris].every(Array.isArray) || typeof onChange !== 'function') {
     throw new TypeError('subscribe needs { lists, uris }, each an array if given, and a function to call');
   }
-  for (const list of lists) session.require(`${list}.listChanged`, `hear of changes to ${list}`);
-  if (uris.length > 0) session.require('resources.subscribe', 'subscribe to a resource');
+  for (const list of lists) session.require([list, 'listChanged'], `hear of changes to ${list}`);
+  if (uris.length > 0) session.require(['resources', 'subscribe'], 'subscribe to a resource');
   const open = session.agreement.revision.handshake ? subscribeEach : listen;
   const subscription = await open(session, { lists: [...lists], uris: [...uris] }, onChange, options);
   // What was cached before now may have changed unheard.

@@ -16,17 +16,20 @@ export class CapabilityError extends Error {
   override name = 'CapabilityError';
 }
 
-const CAPABILITY_FOR = /* @__PURE__ */ new Map([
-  ['tools/list', 'tools'],
-  ['tools/call', 'tools'],
-  ['resources/list', 'resources'],
-  ['resources/templates/list', 'resources'],
-  ['resources/read', 'resources'],
-  ['resources/subscribe', 'resources.subscribe'],
-  ['prompts/list', 'prompts'],
-  ['prompts/get', 'prompts'],
-  ['completion/complete', 'completions'],
-  ['logging/setLevel', 'logging'],
+/** A capability of the server's, or a flag within one. */
+type Capability = [name: string, flag?: string];
+
+const CAPABILITY_FOR = /* @__PURE__ */ new Map<string, Capability>([
+  ['tools/list', ['tools']],
+  ['tools/call', ['tools']],
+  ['resources/list', ['resources']],
+  ['resources/templates/list', ['resources']],
+  ['resources/read', ['resources']],
+  ['resources/subscribe', ['resources', 'subscribe']],
+  ['prompts/list', ['prompts']],
+  ['prompts/get', ['prompts']],
+  ['completion/complete', ['completions']],
+  ['logging/setLevel', ['logging']],
 ]);
 
 export class Session {
@@ -49,14 +52,14 @@ export class Session {
     );
   }
 
-  /** Throws unless the server declared a capability, such as `resources.subscribe`. */
-  require(capability: string, action: string): void {
+  /** Throws unless the server declared what an action needs. */
+  require(capability: Capability, action: string): void {
     const { capabilities, revision } = this.agreement;
-    const [name = '', part] = capability.split('.');
+    const [name, flag] = capability;
     const declared = (capabilities as Record<string, JsonObject | undefined>)[name];
     // The first revision has completion, but no capability to declare it with.
-    if ((part ? declared?.[part] : declared) || revision.lacks.includes(name)) return;
-    throw new CapabilityError(`cannot ${action}: the server did not declare the capability "${capability}"`);
+    if ((flag ? declared?.[flag] : declared) || revision.lacks.includes(name)) return;
+    throw new CapabilityError(`cannot ${action}: the server did not declare the capability "${capability.join('.')}"`);
   }
 
   async request(method: string, params: JsonObject | undefined, options: SendOptions): Promise<JsonObject> {
@@ -92,7 +95,7 @@ export class Session {
   async setLogLevel(level: LogLevel, options: RequestOptions): Promise<void> {
     if (!LOG_LEVELS.includes(level))
       throw new TypeError(`Unknown log level ${level}; choose from ${LOG_LEVELS.join(', ')}`);
-    this.require('logging', 'set the log level');
+    this.require(['logging'], 'set the log level');
     if (this.agreement.revision.handshake) await this.request('logging/setLevel', { level }, options);
     else this.link.envelope = { ...this.link.envelope, [META_LOG_LEVEL]: level };
     this.logLevel = level;

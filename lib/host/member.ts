@@ -91,7 +91,8 @@ export class Member {
     for (let restarts = 0, hasRun = false; !life.aborted; restarts++) {
       let readyAt = Infinity;
       const reason = await this.#runOnce(life, () => {
-        [hasRun, readyAt] = [true, Date.now()];
+        hasRun = true;
+        readyAt = Date.now();
         settle();
       });
       if (Date.now() - readyAt >= STEADY_MS) restarts = 0;

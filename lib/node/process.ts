@@ -39,14 +39,14 @@ export async function launch(
 export async function stop(child: ChildProcess, graceMs: number): Promise<void> {
   const exited = () => child.exitCode !== null || child.signalCode !== null;
   child.stdin?.end();
-  await until(exited, graceMs);
+  await waitFor(exited, graceMs);
   for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
     if (process.platform === 'win32') {
       if (!exited()) execFile('taskkill', ['/pid', String(child.pid), '/t', '/f'], () => {});
-      await until(exited, graceMs);
+      await waitFor(exited, graceMs);
     } else if (signalGroup(child, signal)) {
       // An orphan that nobody has reaped still counts in its group, so after SIGKILL only the leader is awaited.
-      await until(() => exited() && (signal === 'SIGKILL' || !signalGroup(child, 0)), graceMs);
+      await waitFor(() => exited() && (signal === 'SIGKILL' || !signalGroup(child, 0)), graceMs);
     }
   }
   for (const stream of child.stdio) stream?.destroy();
@@ -61,6 +61,6 @@ function signalGroup({ pid }: ChildProcess, signal: NodeJS.Signals | 0): boolean
   }
 }
 
-async function until(condition: () => boolean, timeoutMs: number): Promise<void> {
+async function waitFor(condition: () => boolean, timeoutMs: number): Promise<void> {
   for (const deadline = Date.now() + timeoutMs; !condition() && Date.now() < deadline; ) await sleep(5);
 }

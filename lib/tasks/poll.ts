@@ -17,19 +17,25 @@ export async function poll(session: Session, taskId: string, options: RequestOpt
   const began = Date.now();
   const asked = new Map<string, AbortController>();
   const unsent = new Map<string, unknown>();
-  let [task, failures, progress, rounds] = [created, 0, 0, 0];
+  let task = created;
+  let failures = 0;
+  let progress = 0;
+  let rounds = 0;
   let said: string | undefined;
   let timer: ReturnType<typeof setTimeout> | undefined;
   let wake = () => {};
   let unanswerable: { error: unknown } | undefined;
 
-  function ask(key: string, question: unknown): void {
+  async function ask(key: string, question: unknown): Promise<void> {
     const wanted = new AbortController();
     asked.set(key, wanted);
-    answerRound(link, { [key]: question }, wanted.signal).then(
-      (answers) => (unsent.set(key, answers[key]), wake()),
-      (error: unknown) => wanted.signal.aborted || ((unanswerable = { error }), wake()),
-    );
+    try {
+      unsent.set(key, (await answerRound(link, { [key]: question }, wanted.signal))[key]);
+    } catch (error) {
+      if (wanted.signal.aborted) return;
+      unanswerable = { error };
+    }
+    wake();
   }
 
   /** Answers are kept until the server has taken them, so that nobody is asked twice. */
@@ -51,14 +57,15 @@ export async function poll(session: Session, taskId: string, options: RequestOpt
     const fresh = Object.entries(open).filter(([key]) => !asked.has(key));
     if (fresh.length > 0 && ++rounds > maxRounds)
       throw new LimitError(`task ${taskId} needs more rounds of questions than maxRounds (${maxRounds})`);
-    for (const [key, question] of fresh) ask(key, question);
+    for (const [key, question] of fresh) void ask(key, question);
   }
 
   try {
     // The first look comes at once, since a short task may be over already.
     for (;;) {
       try {
-        [task, failures] = [await exchange(), 0];
+        task = await exchange();
+        failures = 0;
       } catch (error) {
         if (!mayPass(error) || signal?.aborted || link.isClosed || ++failures >= MAX_FAILURES) throw error;
       }
