@@ -4,14 +4,13 @@ import { startWorker } from '../driver/worker.js';
 
 const WORKER = new URL('../ours/growth-client.js', import.meta.url);
 const USUAL = { tools: 1000, calls: 1000, message: 3_000_000 };
+const PARTS = ['UsualCpuMs', 'TenfoldCpuMs', 'Growth', 'UserGrowth'];
 
 export const growth = {
   transport: 'stdio',
   everyRevision: true,
   takes: (subject) => subject.name === 'ours',
-  metrics: Object.fromEntries(
-    Object.keys(USUAL).flatMap((job) => ['UsualCpuMs', 'TenfoldCpuMs', 'Growth'].map((part) => [job + part, 'lower'])),
-  ),
+  metrics: Object.fromEntries(Object.keys(USUAL).flatMap((job) => PARTS.map((part) => [job + part, 'lower']))),
   full: { rounds: 5 },
   quick: { rounds: 1 },
   async *samples(_subject, revision) {
@@ -35,6 +34,7 @@ async function round(workers) {
     sample[`${job}UsualCpuMs`] = usual.cpuMs;
     sample[`${job}TenfoldCpuMs`] = tenfold.cpuMs;
     sample[`${job}Growth`] = tenfold.cpuMs / usual.cpuMs;
+    sample[`${job}UserGrowth`] = tenfold.userMs / usual.userMs;
   }
   return sample;
 }

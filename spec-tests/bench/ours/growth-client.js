@@ -29,14 +29,16 @@ const JOBS = {
   },
 };
 
-async function cpuMs() {
+async function usedSoFar() {
   const theirs = JSON.parse((await client.callTool('cpu')).content[0].text);
   const ours = process.cpuUsage();
-  return (theirs.user + theirs.system + ours.user + ours.system) / 1000;
+  return { user: theirs.user + ours.user, system: theirs.system + ours.system };
 }
 
 await takeOrders(async ({ job, size, times }) => {
-  const before = await cpuMs();
+  const before = await usedSoFar();
   for (let time = 0; time < times; time++) await JOBS[job](size);
-  return { cpuMs: ((await cpuMs()) - before) / times };
+  const after = await usedSoFar();
+  const [userMs, systemMs] = ['user', 'system'].map((mode) => (after[mode] - before[mode]) / 1000 / times);
+  return { cpuMs: userMs + systemMs, userMs };
 });
