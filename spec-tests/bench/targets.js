@@ -24,9 +24,9 @@ const REQUIRED = [
   ['Bundle with both transports, gzipped', 'size', 'fullGzipBytes', 0.45, 'best peer'],
   ...inBothEras((era) => [[`Client CPU per call, ${era}`, `client@${era}`, CPU, 0.5, 'best peer']]),
   ...inBothEras((era) => [
-    [`CPU for 10,000 tools, ${era}`, `growth@${era}`, 'toolsGrowth', LINEAR, '× 1,000'],
-    [`CPU for 10,000 calls in flight, ${era}`, `growth@${era}`, 'callsGrowth', LINEAR, '× 1,000'],
-    [`CPU for a message of 30 MB, ${era}`, `growth@${era}`, 'messageGrowth', LINEAR, '× 3 MB'],
+    [`CPU for 10,000 tools, ${era}`, `growth@${era}`, 'toolsGrowth', LINEAR, '× usual size'],
+    [`CPU for 10,000 calls in flight, ${era}`, `growth@${era}`, 'callsGrowth', LINEAR, '× usual size'],
+    [`CPU for a message of 30 MB, ${era}`, `growth@${era}`, 'messageGrowth', LINEAR, '× usual size'],
   ]),
 ];
 
