@@ -1,53 +1,20 @@
 // What an observer knows of a conversation so far: the handshake, the revision of each message, and which messages
 // await an answer. It judges nothing, and takes whatever a peer may send.
-import { type ErrorObject, PARSE_ERROR } from '../jsonrpc/errors.ts';
-import { classify, isObject, type JsonObject, type Message } from '../jsonrpc/messages.ts';
+import { PARSE_ERROR } from '../jsonrpc/errors.ts';
+import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
 import {
   HEADER_MISMATCH,
   META_CAPABILITIES,
-  META_VERSION,
   NEWEST,
   type Revision,
   revisionNamed,
   UNSUPPORTED_VERSION,
 } from '../protocol/revisions.ts';
 import { Recent } from './maps.ts';
+import { Pending } from './pending.ts';
+import { type Asked, claimIn, messagesIn, namesVersion, otherSide, type Seen } from './seen.ts';
 import type { Header, Side, TranscriptEvent } from './transcript.ts';
-import { isBatch, isTooDeep, member, membersOf } from './values.ts';
-
-/** One message, or one member of a batch. */
-export interface Seen {
-  event: TranscriptEvent;
-  from: Side;
-  /** As it was sent; nothing, if it is not JSON. */
-  value: unknown;
-  /** The whole array, if it came in one. */
-  batch?: unknown[];
-  kind: Message['kind'];
-  /** What an invalid message tried to be, and why it is not. */
-  meant?: 'request' | 'notification' | 'response';
-  fault?: ErrorObject;
-  id?: unknown;
-  method?: string;
-  /** Empty if there are none. */
-  params: JsonObject;
-  result?: JsonObject;
-  error?: ErrorObject;
-  /** Absent while it cannot be known. Only the rules of every revision then apply. */
-  revision?: Revision;
-  /** What the client had declared: in this message or its request, or else in the handshake. Absent if unknown. */
-  clientCapabilities?: JsonObject;
-  /** What a response answers. */
-  request?: Asked;
-}
-
-/** A request, or an invalid message, that has no answer yet. */
-export interface Asked extends Seen {
-  /** The notification that cancelled it. */
-  cancelled?: Seen;
-  /** Whether its sender has given up waiting, or has no stream left on which to wait. */
-  overdue?: boolean;
-}
+import { member } from './values.ts';
 
 /** An HTTP request and, once it has begun, its response. */
 export interface HttpExchange {
@@ -60,8 +27,6 @@ export interface HttpExchange {
   /** Whether the client has stopped reading the response. */
   left?: boolean;
 }
-
-export const otherSide = (side: Side): Side => (side === 'client' ? 'server' : 'client');
 
 export class Conversation {
   readonly header: Header;
@@ -80,10 +45,7 @@ export class Conversation {
   readonly ended: Partial<Record<Side, string>> = {};
   /** The latest result of `server/discover`. */
   discovered?: JsonObject;
-  readonly #open = { client: new Recent<string, Asked>(), server: new Recent<string, Asked>() };
-  /** The invalid messages among those, which an error with no id may answer. */
-  readonly #invalid = { client: new Recent<string, Asked>(100), server: new Recent<string, Asked>(100) };
-  #anonymous = 0;
+  readonly #pending = { client: new Pending(), server: new Pending() };
 
   /** `beside` is another session with the same server. */
   constructor(header: Header, beside?: Conversation) {
@@ -108,13 +70,12 @@ export class Conversation {
 
   /** What one side has sent that has no answer yet, oldest first. */
   unanswered(from: Side): Iterable<Asked> {
-    return this.#open[from].values();
+    return this.#pending[from].all();
   }
 
   /** One side's unanswered request with this id. Over HTTP, `event` tells apart callers that use the same id. */
   find(from: Side, id: unknown, event?: TranscriptEvent): Asked | undefined {
-    const open = this.#open[from];
-    return open.get(keyOf(id, event)) ?? open.get(keyOf(id));
+    return this.#pending[from].find(id, event);
   }
 
   /** The revision that an event falls under, for what is no message. */
@@ -125,12 +86,8 @@ export class Conversation {
 
   /** Takes note of an event, and returns its messages. Pass each to `note` once it is judged. */
   read(event: TranscriptEvent): Seen[] {
-    const { from, raw, message, http, end } = event;
-    const whole = raw === undefined ? message : parseAnyDepth(raw);
-    const isEmpty = raw === undefined ? message === undefined : raw.trim() === '';
-    const all = isEmpty
-      ? []
-      : membersOf(whole).map((value) => this.#see(event, value, isBatch(whole) ? whole : undefined));
+    const { from, http, end } = event;
+    const all = messagesIn(event).map((seen) => this.#place(seen));
     if (end !== undefined) this.ended[from] = end;
     this.isSse ||= http?.sse?.event === 'endpoint';
     if (http?.method === 'DELETE') this.deleted = http.headers?.['mcp-session-id'];
@@ -152,16 +109,11 @@ export class Conversation {
       // One error with no id refuses a whole batch.
       const isWhole = request.batch && !seen.batch && (seen.id ?? null) === null;
       const refused = isWhole
-        ? (event.http && this.exchanges.get(event.http.id)?.sent) || [...this.#invalid[request.from].values()]
+        ? (event.http && this.exchanges.get(event.http.id)?.sent) || this.#pending[request.from].invalid()
         : [];
-      for (const one of [request, ...refused]) if (one.event === request.event) this.#close(one);
+      for (const one of [request, ...refused]) if (one.event === request.event) this.#pending[one.from].delete(one);
     } else if (kind === 'request' || (kind === 'invalid' && (meant ?? 'request') === 'request')) {
-      const isNamed = seen.id !== undefined && seen.id !== null;
-      const key = isNamed
-        ? keyOf(seen.id, seen.revision?.handshake === false ? event : undefined)
-        : `#${this.#anonymous++}`;
-      this.#open[from].set(key, seen);
-      if (kind === 'invalid' || (seen.batch && !seen.revision?.batches)) this.#invalid[from].set(key, seen);
+      this.#pending[from].add(seen);
     }
 
     if (kind === 'notification' && method === 'notifications/cancelled') {
@@ -186,24 +138,10 @@ export class Conversation {
     return !this.handshake.result || (event.http !== undefined && !event.http.headers?.['mcp-session-id']);
   }
 
-  #see(event: TranscriptEvent, value: unknown, batch: unknown[] | undefined): Seen {
-    const { from } = event;
-    // An integer past 2^53 is a legal id, though our own peers refuse it.
-    const message = classify(isObject(value) && Number.isInteger(value.id) ? { ...value, id: 0 } : value);
-    const [params, method] = [member(value, 'params'), member(value, 'method')];
-    const seen: Seen = {
-      event,
-      from,
-      value,
-      batch,
-      kind: message.kind,
-      id: member(value, 'id'),
-      params: isObject(params) ? params : {},
-    };
-    if (typeof method === 'string') seen.method = method;
-    if (message.kind === 'invalid') [seen.meant, seen.fault] = [message.meant, message.error];
-    if (message.kind === 'response') [seen.result, seen.error] = [message.result, message.error];
-    if (message.kind === 'response' || seen.meant === 'response') seen.request = this.#answeredBy(seen);
+  /** Adds what only the conversation can tell of a message. */
+  #place(seen: Seen): Seen {
+    const { from } = seen;
+    if ((seen.meant ?? seen.kind) === 'response') seen.request = this.#answeredBy(seen);
 
     const { request, result, error } = seen;
     if (from === 'server' && request?.revision?.handshake === false) {
@@ -254,49 +192,10 @@ export class Conversation {
     const asker = otherSide(from);
     if (id !== undefined && id !== null) return this.find(asker, id, event);
     if (event.http && from === 'server' && !this.isSse) return this.exchanges.get(event.http.id)?.sent[0];
-    const all = [...this.#invalid[asker].values()];
+    const all = this.#pending[asker].invalid();
     const awaited = all.filter(({ overdue }) => !overdue);
     return (
       awaited.find(({ value }) => (value === undefined) === (error?.code === PARSE_ERROR)) ?? awaited[0] ?? all.at(-1)
     );
   }
-
-  #close(request: Asked): void {
-    const { from, id, event } = request;
-    const keys = [
-      keyOf(id, event),
-      keyOf(id),
-      ...[...this.#invalid[from]].flatMap(([key, one]) => (one === request ? key : [])),
-    ];
-    for (const key of keys.filter((one) => this.#open[from].get(one) === request)) {
-      this.#open[from].delete(key);
-      this.#invalid[from].delete(key);
-    }
-  }
 }
-
-const claimIn = (params: JsonObject): unknown => member(params._meta, META_VERSION);
-
-/** Whether a request says which revision it speaks, in `_meta` or in a header. */
-export const namesVersion = ({ params, event }: Seen): boolean =>
-  (claimIn(params) ?? event.http?.headers?.['mcp-protocol-version']) !== undefined;
-
-/** Deep nesting is no fault, so what lies too deep to walk is left out, and the rest is judged. */
-function parseAnyDepth(text: string): unknown {
-  try {
-    const value: unknown = JSON.parse(text.trim());
-    return isTooDeep(value) ? pruned(value, 255) : value;
-  } catch {
-    return undefined;
-  }
-}
-
-function pruned(value: unknown, levels: number): unknown {
-  if (Array.isArray(value)) return levels === 0 ? [] : value.map((item) => pruned(item, levels - 1));
-  if (!isObject(value)) return value;
-  return Object.fromEntries(
-    Object.entries(levels === 0 ? {} : value).map(([key, item]) => [key, pruned(item, levels - 1)]),
-  );
-}
-
-const keyOf = (id: unknown, event?: TranscriptEvent): string => `${JSON.stringify(id)} ${event?.http?.id ?? ''}`;

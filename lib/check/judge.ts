@@ -1,11 +1,12 @@
 // The judge: it holds each event of a conversation to every rule that binds its sender. A live check and the check
 // of a recording both end here, so a verdict never depends on how the events were come by.
 import type { Revision, RevisionName } from '../protocol/revisions.ts';
-import { Conversation, otherSide } from './conversation.ts';
+import { Conversation } from './conversation.ts';
 import { Recent } from './maps.ts';
 import { ALL, linkOf, type Outcome, type Rule, type RuleInfo, type Watcher } from './rule.ts';
 import { RULES } from './rules/index.ts';
 import { SESSION } from './rules/views/http.ts';
+import { otherSide } from './seen.ts';
 import type { Header, Side, TranscriptEvent } from './transcript.ts';
 import { member } from './values.ts';
 

@@ -1,6 +1,7 @@
 // A report as JUnit XML, for a CI server: a test case for each rule.
 import type { Finding } from './judge.ts';
 import type { Report, RuleReport } from './report.ts';
+import { visible } from './values.ts';
 
 /** A rule that was not tried is skipped, and one that only warns passes with its findings as output. */
 export function formatJunit({ rules, counts, failure }: Report): string {
@@ -33,8 +34,4 @@ const linesOf = ({ side, revision, found, lines, link }: Finding): string[] => [
   `  ${link}`,
 ];
 
-/** XML has no way to write most controls or half a surrogate pair, so those are spelt as in JavaScript. */
-const xml = (text: string): string =>
-  text
-    .replace(/[\p{Cc}\p{Cf}\p{Cs}\u2028\u2029\ufffe\uffff]/gu, (one) => `\\u{${one.codePointAt(0)?.toString(16)}}`)
-    .replace(/[<>&"]/g, (one) => `&#${one.charCodeAt(0)};`);
+const xml = (text: string): string => visible(text).replace(/[<>&"]/g, (one) => `&#${one.charCodeAt(0)};`);

@@ -1,6 +1,7 @@
 // What a rule is: one statement of the spec, in our words, with the few lines that tell whether it was kept.
 import { type RevisionName, REVISIONS } from '../protocol/revisions.ts';
-import type { Asked, Conversation, Seen } from './conversation.ts';
+import type { Conversation } from './conversation.ts';
+import type { Asked, Seen } from './seen.ts';
 import type { Side, TranscriptEvent } from './transcript.ts';
 
 /** `ADVICE` is good practice that the spec does not ask for. */

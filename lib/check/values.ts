@@ -20,7 +20,7 @@ export const isRequest = (value: unknown): boolean =>
   isObject(value) && 'id' in value && ('method' in value || !('result' in value || 'error' in value));
 
 /** What lies at the end of a path of members. */
-export const at = (value: unknown, path: readonly string[]): unknown => path.reduce(member, value);
+export const dig = (value: unknown, ...path: readonly string[]): unknown => path.reduce(member, value);
 
 /** Whether a value is nested too deeply to be walked by recursion. */
 export const isTooDeep = (value: unknown, levels = 256): boolean =>
@@ -35,3 +35,14 @@ export const member = (value: unknown, key: string): unknown =>
 /** The JSON Pointer of a member. */
 export const pointerTo = (owner: string, key: string): string =>
   `${owner}/${key.replaceAll('~', '~0').replaceAll('/', '~1')}`;
+
+/** A value as a finding quotes it. */
+export const show = (value: unknown): string => JSON.stringify(value) ?? 'nothing';
+
+/** The same, for where only a scalar belongs. */
+export const showScalar = (value: unknown): string =>
+  typeof value === 'object' && value !== null ? 'an object or array' : show(value);
+
+/** Spells as JavaScript does whatever a terminal would obey, or XML cannot hold. */
+export const visible = (text: string): string =>
+  text.replace(/[\p{Cc}\p{Cf}\p{Cs}\u2028\u2029\ufffe\uffff]/gu, (one) => `\\u{${one.codePointAt(0)?.toString(16)}}`);

@@ -2,7 +2,7 @@
 // that fails gets an error which is made here. The recording holds what went over HTTP, and not those errors.
 import { contentOf } from '../check/record.ts';
 import { carriesMessage } from '../check/replay/exchanges.ts';
-import { isRequest, member, membersOf, parse } from '../check/values.ts';
+import { dig, isRequest, member, membersOf, parse } from '../check/values.ts';
 import type { Target, WireEvent } from '../check/wire.ts';
 import { readLines } from '../node/lines.ts';
 import type { Invocation } from './command.ts';
@@ -52,7 +52,7 @@ export async function bridge(
   function onLine(line: string): void {
     const sent = membersOf(parse(line));
     for (const one of sent) {
-      if (member(one, 'method') === 'notifications/cancelled') owed.delete(member(member(one, 'params'), 'requestId'));
+      if (member(one, 'method') === 'notifications/cancelled') owed.delete(dig(one, 'params', 'requestId'));
     }
     const exchange = wire.send(line.trimEnd());
     for (const one of sent.filter(isRequest)) {

@@ -12,7 +12,7 @@ import {
 } from '../../protocol/revisions.ts';
 import { Judge, type Verdicts } from '../judge.ts';
 import type { TranscriptEvent } from '../transcript.ts';
-import { member, membersOf, parse } from '../values.ts';
+import { dig, member, membersOf, parse } from '../values.ts';
 import type { Sending, Target, Wire, WireEvent } from '../wire.ts';
 import { Patience } from './patience.ts';
 
@@ -289,8 +289,7 @@ export class Prober {
   #take(message: JsonObject, exchange: Sent | undefined): void {
     const { id = null, method, params, result, error } = message;
     if (method !== undefined) {
-      const subscription =
-        this.#byId.get(JSON.stringify(member(member(params, '_meta'), META_SUBSCRIPTION))) ?? exchange;
+      const subscription = this.#byId.get(JSON.stringify(dig(params, '_meta', META_SUBSCRIPTION))) ?? exchange;
       if (subscription && method === 'notifications/subscriptions/acknowledged') subscription.acknowledged = true;
       const answer = answerTo(method);
       const reply = answer ? { result: answer } : { error: { code: METHOD_NOT_FOUND, message: 'Method not found' } };

@@ -4,7 +4,7 @@ import { isId, isObject } from '../../jsonrpc/messages.ts';
 import { META_SUBSCRIPTION, META_VERSION } from '../../protocol/revisions.ts';
 import { entryOf } from '../maps.ts';
 import type { Side, TranscriptEvent } from '../transcript.ts';
-import { at, isBatch, isRequest, member, membersOf, parse } from '../values.ts';
+import { dig, isBatch, isRequest, member, membersOf, parse } from '../values.ts';
 
 /** One recorded message: a whole event, or one member of a batch. */
 export interface Step {
@@ -57,7 +57,7 @@ function withCancellations(events: readonly TranscriptEvent[]): TranscriptEvent[
   return events.map((event) => {
     const { from, http, message, line } = event;
     if (!http) return event;
-    if (from === 'client' && at(message, ['params', '_meta', META_VERSION])) open.set(http.id, at(message, ID));
+    if (from === 'client' && dig(message, 'params', '_meta', META_VERSION)) open.set(http.id, dig(message, ...ID));
     else if (message !== undefined && member(message, 'method') === undefined) open.delete(http.id);
     const requestId = open.get(http.id);
     if (from === 'server' || !http.closed || requestId === undefined || line > last) return event;
@@ -73,7 +73,7 @@ export class Directory {
   /** Notes the names that a request brings in. A name that is used again means the newer request. */
   open(message: unknown, from: Side, exchange: Exchange): void {
     if (!isRequest(message)) return;
-    const names = { id: at(message, ID), token: at(message, TOKEN), method: member(message, 'method') };
+    const names = { id: dig(message, ...ID), token: dig(message, ...TOKEN), method: member(message, 'method') };
     for (const [kind, name] of Object.entries(names)) {
       if (isId(name)) this.#exchanges.set(JSON.stringify([from, kind, name]), exchange);
     }
@@ -84,13 +84,13 @@ export class Directory {
     const get = (side: Side, kind: string, name: unknown) => this.#exchanges.get(JSON.stringify([side, kind, name]));
     const method = member(message, 'method');
     if (isRequest(message)) return undefined;
-    if (method === undefined) return get(other, 'id', at(message, ID));
-    if (method === 'notifications/progress') return get(other, 'token', at(message, PROGRESS));
+    if (method === undefined) return get(other, 'id', dig(message, ...ID));
+    if (method === 'notifications/progress') return get(other, 'token', dig(message, ...PROGRESS));
     if (method === 'notifications/initialized') return get(from, 'method', 'initialize');
-    const subscription = get('client', 'id', at(message, SUBSCRIPTION));
+    const subscription = get('client', 'id', dig(message, ...SUBSCRIPTION));
     if (subscription || method !== 'notifications/cancelled') return subscription;
     // A side cancels its own requests, but a server also ends a client's subscription this way.
-    return get(from, 'id', at(message, CANCELLED)) ?? get(other, 'id', at(message, CANCELLED));
+    return get(from, 'id', dig(message, ...CANCELLED)) ?? get(other, 'id', dig(message, ...CANCELLED));
   }
 }
 
@@ -102,18 +102,18 @@ export class Bindings {
   /** Takes the names that the peer chose in `live`, which is its version of `step`. */
   learn({ value, exchange }: Step, live: unknown): void {
     if (isRequest(value)) {
-      if (isId(at(live, ID))) exchange.id = at(live, ID);
-      if (isId(at(live, TOKEN))) exchange.token = at(live, TOKEN);
+      if (isId(dig(live, ...ID))) exchange.id = dig(live, ...ID);
+      if (isId(dig(live, ...TOKEN))) exchange.token = dig(live, ...TOKEN);
     }
     for (const path of visitsIn(value)) {
       // The notice of completion only repeats a name, so it is held to the one that was given.
       const isGiven = member(value, 'method') !== 'notifications/elicitation/complete';
-      if (isGiven && typeof at(live, path) === 'string') this.#visits.set(at(value, path), at(live, path));
+      if (isGiven && typeof dig(live, ...path) === 'string') this.#visits.set(dig(value, ...path), dig(live, ...path));
     }
     for (const [given] of OPAQUE) {
-      const name = at(live, ['result', given]);
+      const name = dig(live, 'result', given);
       if (typeof name === 'string')
-        entryOf(this.#opaque, given, () => new Map()).set(at(value, ['result', given]), name);
+        entryOf(this.#opaque, given, () => new Map()).set(dig(value, 'result', given), name);
     }
   }
 
@@ -124,10 +124,10 @@ export class Bindings {
     for (const path of [ID, SUBSCRIPTION, SUBSCRIPTION_END]) bound = put(bound, path, exchange.id);
     if (method === 'notifications/cancelled') bound = put(bound, CANCELLED, exchange.id);
     bound = put(bound, method === 'notifications/progress' ? PROGRESS : TOKEN, exchange.token);
-    for (const path of visitsIn(value)) bound = put(bound, path, this.#visits.get(at(value, path)));
+    for (const path of visitsIn(value)) bound = put(bound, path, this.#visits.get(dig(value, ...path)));
     for (const [given, returned] of OPAQUE) {
       const path = isPeers ? ['result', given] : ['params', returned];
-      bound = put(bound, path, this.#opaque.get(given)?.get(at(bound, path)));
+      bound = put(bound, path, this.#opaque.get(given)?.get(dig(bound, ...path)));
     }
     return bound;
   }
@@ -149,9 +149,9 @@ const OPAQUE = [
 /** Where a message may name a visit to a URL: in its params, or in the error that demands some visits. */
 function visitsIn(message: unknown): string[][] {
   const path = ['error', 'data', 'elicitations'];
-  const demanded = at(message, path);
+  const demanded = dig(message, ...path);
   const places = Array.isArray(demanded) ? demanded.map((_, index) => [...path, `${index}`]) : [['params']];
-  return places.map((place) => [...place, 'elicitationId']).filter((place) => at(message, place) !== undefined);
+  return places.map((place) => [...place, 'elicitationId']).filter((place) => dig(message, ...place) !== undefined);
 }
 
 /** A copy with another name at `path`, if it has one there. */

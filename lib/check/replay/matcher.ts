@@ -1,9 +1,10 @@
 // Pairing each message of a live peer with its recorded step. Order is strict within an exchange and free between
 // exchanges, so a message is looked up, by the names in it or else by its content, and never searched for.
+import { changes, fingerprint, Mask } from '../compare.ts';
 import { entryOf } from '../maps.ts';
 import { checkedPointer, type Side, type TranscriptEvent } from '../transcript.ts';
 import { isBatch, isRequest, member, membersOf, parse } from '../values.ts';
-import { changes, type Difference, fingerprint, Mask } from './difference.ts';
+import type { Difference } from './difference.ts';
 import { Bindings, Directory, type Exchange, type Step } from './exchanges.ts';
 
 export class Matcher {

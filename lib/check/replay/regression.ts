@@ -3,7 +3,7 @@ import type { Id, JsonObject } from '../../jsonrpc/messages.ts';
 import type { MaybePromise, Timers } from '../../jsonrpc/platform.ts';
 import { META_VERSION, type Revision, revisionNamed } from '../../protocol/revisions.ts';
 import { type Transcript, transcriptOf } from '../transcript.ts';
-import { isRequest, member, parse } from '../values.ts';
+import { dig, isRequest, member, parse } from '../values.ts';
 import type { Target } from '../wire.ts';
 import { type Difference, ReplayError } from './difference.ts';
 import { carriesMessage } from './exchanges.ts';
@@ -109,7 +109,7 @@ async function overTransport(transport: ClientTransport, receive: Hear, end: Hea
     receive(text) {
       const message = parse(text);
       if (!member(message, 'method')) unanswered.delete(member(message, 'id'));
-      agreed ??= revisionNamed(member(member(message, 'result'), 'protocolVersion'));
+      agreed ??= revisionNamed(dig(message, 'result', 'protocolVersion'));
       receive(text);
     },
     tooLarge: () => end(`the server sent a message larger than maxMessageBytes (${maxMessageBytes})`),
@@ -126,7 +126,7 @@ async function overTransport(transport: ClientTransport, receive: Hear, end: Hea
       string?,
       JsonObject?,
     ];
-    const revision = revisionNamed(member(member(params, '_meta'), META_VERSION)) ?? agreed;
+    const revision = revisionNamed(dig(params, '_meta', META_VERSION)) ?? agreed;
     if (isRequest(message)) unanswered.add(id);
     const sent = Promise.resolve(transport.send({ text, id, method, params, revision })).catch((error: Error) =>
       end(error.message),

@@ -1,7 +1,8 @@
 // Capabilities: neither side uses what was not declared, and each declares what it offers.
 import { INTERNAL_ERROR, METHOD_NOT_FOUND } from '../../jsonrpc/errors.ts';
-import type { Conversation, Seen } from '../conversation.ts';
+import type { Conversation } from '../conversation.ts';
 import { ALL, between, type Outcome, type Rule } from '../rule.ts';
+import type { Seen } from '../seen.ts';
 import type { Side } from '../transcript.ts';
 import { member } from '../values.ts';
 

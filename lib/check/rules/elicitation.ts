@@ -2,11 +2,12 @@
 import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
 import { compileSchema } from '../../schema/compile.ts';
-import type { Seen } from '../conversation.ts';
 import { Recent } from '../maps.ts';
 import { type Outcome, type Rule, since, STATELESS, type Unobservable } from '../rule.ts';
-import { member } from '../values.ts';
-import { dig, eachAnswer, eachQuestion, ELICIT, questionsIn, refusedWith, shown, worstOf } from './views/questions.ts';
+import type { Seen } from '../seen.ts';
+import { dig, member, showScalar } from '../values.ts';
+import { refusedWith, worstOf } from './views/outcomes.ts';
+import { eachAnswer, eachQuestion, ELICIT, questionsIn } from './views/questions.ts';
 
 const URL_REQUIRED = -32042;
 /** A scheme and, on the web, a host. It is lenient, as browsers are, and needs no `URL`, which some engines lack. */
@@ -42,7 +43,7 @@ export const elicitationRules: Rule[] = [
     role: 'server',
     says: 'The `url` of a question is a valid URL.',
     spec: 'client/elicitation#url-mode-elicitation-requests',
-    message: eachLink((url) => ABSOLUTE.test(url) || `got ${shown(url)}`),
+    message: eachLink((url) => ABSOLUTE.test(url) || `got ${showScalar(url)}`),
   },
   {
     id: 'elicitation/no-credentials',
@@ -60,7 +61,7 @@ export const elicitationRules: Rule[] = [
     role: 'server',
     says: 'A link that leaves the machine uses HTTPS; the spec asks this only outside development, which an observer cannot tell.',
     spec: 'client/elicitation#safe-url-handling',
-    message: eachLink((url) => !/^http:/i.test(url) || LOOPBACK.test(authorityOf(url)) || `got ${shown(url)}`),
+    message: eachLink((url) => !/^http:/i.test(url) || LOOPBACK.test(authorityOf(url)) || `got ${showScalar(url)}`),
   },
   {
     id: 'elicitation/no-link-in-form',
@@ -71,7 +72,7 @@ export const elicitationRules: Rule[] = [
     spec: 'client/elicitation#safe-url-handling',
     message: eachQuestion(ELICIT, ({ mode, message }) =>
       mode !== 'url' && typeof message === 'string'
-        ? !/https?:\/\/\S/i.test(message) || `got ${shown(message)}`
+        ? !/https?:\/\/\S/i.test(message) || `got ${showScalar(message)}`
         : undefined,
     ),
   },
@@ -112,7 +113,7 @@ export const elicitationRules: Rule[] = [
           if (given.has(params.elicitationId)) return true;
           // Over HTTP the same client may have been given it in another session.
           const isAllKnown = handshake.result && !event.http && count < 10_000;
-          return isAllKnown ? `no question had the id ${shown(params.elicitationId)}` : undefined;
+          return isAllKnown ? `no question had the id ${showScalar(params.elicitationId)}` : undefined;
         },
       };
     },

@@ -9,10 +9,10 @@ import {
   revisionNamed,
   UNSUPPORTED_VERSION,
 } from '../../protocol/revisions.ts';
-import type { Seen } from '../conversation.ts';
-import { type Outcome, type Rule, since, STATELESS, type Unobservable } from '../rule.ts';
-import { member } from '../values.ts';
-import { show } from './jsonrpc.ts';
+import { type Rule, since, STATELESS, type Unobservable } from '../rule.ts';
+import type { Seen } from '../seen.ts';
+import { member, show } from '../values.ts';
+import { eachOf } from './views/outcomes.ts';
 
 const codes = { level: 'MUST', revisions: STATELESS, role: 'server', spec: 'basic#error-codes' } as const;
 const meta = { level: 'MUST', revisions: since('2025-06-18'), role: 'both', spec: 'basic#meta' } as const;
@@ -69,7 +69,7 @@ export const fieldRules: Rule[] = [
     id: 'meta/key-format',
     says: 'A key of `_meta` is a name, after an optional prefix of dotted labels and a slash.',
     message: (seen) =>
-      every(
+      eachOf(
         partsOf(seen).flatMap(({ _meta }) => keysOf(_meta)),
         (key) => isKey(key) || `the key ${show(key)} is malformed`,
       ),
@@ -83,7 +83,7 @@ export const fieldRules: Rule[] = [
     message({ params, request, result }) {
       const declared =
         request?.method === 'server/discover' ? result?.capabilities : member(params._meta, META_CAPABILITIES);
-      return every(
+      return eachOf(
         keysOf(member(declared, 'extensions')),
         (key) => (isKey(key) && key.includes('/')) || `the extension ${show(key)} is misnamed`,
       );
@@ -107,7 +107,7 @@ export const fieldRules: Rule[] = [
     says: 'An icon has an `https:` or `data:` URI, since a careful client loads no other.',
     spec: 'basic#icons',
     message: (seen) =>
-      every(
+      eachOf(
         partsOf(seen).flatMap(({ icons }) => (Array.isArray(icons) ? icons.map((icon) => member(icon, 'src')) : [])),
         (src) => typeof src !== 'string' || /^(https|data):/i.test(src) || `an icon is at ${show(src)}`,
       ),
@@ -169,10 +169,6 @@ function partsOf({ params, result }: Seen): JsonObject[] {
   const items = result && result.action === undefined ? LISTS.map((key) => result[key]).filter(Array.isArray) : [];
   return [body, ...names, ...items.flat()].filter(isObject);
 }
-
-/** The first fault among some items, if there are any items. */
-const every = <T>(items: T[], check: (item: T) => true | string): Outcome =>
-  items.length === 0 ? undefined : (items.map(check).find((outcome) => outcome !== true) ?? true);
 
 const keysOf = (value: unknown): string[] => (isObject(value) ? Object.keys(value) : []);
 

@@ -1,43 +1,47 @@
 // The catalogue: every rule, a file for each part of the spec, and the MUSTs that cannot be seen on the wire.
+// What several files need to know of a conversation is in views/.
 import type { Rule, Unobservable } from '../rule.ts';
+import { authorizationUnobservable } from './authorization.ts';
 import { capabilityRules } from './capabilities.ts';
+import { elicitationRules, elicitationUnobservable } from './elicitation.ts';
 import { fieldRules, fieldUnobservable } from './fields.ts';
-import { httpRules, httpUnobservable } from './http.ts';
 import { httpMirrorRules } from './http-mirrors.ts';
 import { httpSessionRules } from './http-sessions.ts';
 import { httpStreamRules } from './http-streams.ts';
+import { httpRules, httpUnobservable } from './http.ts';
+import { jsonrpcRefusalRules } from './jsonrpc-refusals.ts';
 import { jsonrpcRules } from './jsonrpc.ts';
 import { lifecycleRules, lifecycleUnobservable } from './lifecycle.ts';
-import { stdioRules, stdioUnobservable } from './stdio.ts';
-import { utilityRules, utilityUnobservable } from './utilities.ts';
-import { shapesRules } from './shapes.ts';
-import { questionsRules, questionsUnobservable } from './questions.ts';
-import { elicitationRules, elicitationUnobservable } from './elicitation.ts';
-import { samplingRules, samplingUnobservable } from './sampling.ts';
-import { roundsRules, roundsUnobservable } from './rounds.ts';
-import { subscriptionsRules, subscriptionsUnobservable } from './subscriptions.ts';
-import { tasksRules, tasksUnobservable } from './tasks.ts';
-import { authorizationUnobservable } from './authorization.ts';
-import { toolRules, toolsUnobservable } from './tools.ts';
-import { resourceRules, resourcesUnobservable } from './resources.ts';
-import { promptRules, promptsUnobservable } from './prompts.ts';
-import { paginationRules, paginationUnobservable } from './pagination.ts';
 import { loggingRules, loggingUnobservable } from './logging.ts';
+import { paginationRules, paginationUnobservable } from './pagination.ts';
+import { promptRules, promptUnobservable } from './prompts.ts';
+import { questionRules, questionUnobservable } from './questions.ts';
+import { resourceRules, resourceUnobservable } from './resources.ts';
+import { roundRules, roundUnobservable } from './rounds.ts';
+import { samplingRules, samplingUnobservable } from './sampling.ts';
+import { shapeRules } from './shapes.ts';
+import { stdioRules, stdioUnobservable } from './stdio.ts';
+import { subscriptionRules, subscriptionUnobservable } from './subscriptions.ts';
+import { taskRules, taskUnobservable } from './tasks.ts';
+import { toolRules, toolUnobservable } from './tools.ts';
+import { utilityRules, utilityUnobservable } from './utilities.ts';
 
+/** In the order of the manual. */
 export const RULES: readonly Rule[] = [
   ...jsonrpcRules,
+  ...jsonrpcRefusalRules,
   ...stdioRules,
   ...lifecycleRules,
   ...capabilityRules,
   ...fieldRules,
   ...utilityRules,
-  ...shapesRules,
-  ...questionsRules,
+  ...shapeRules,
+  ...questionRules,
   ...elicitationRules,
   ...samplingRules,
-  ...roundsRules,
-  ...subscriptionsRules,
-  ...tasksRules,
+  ...roundRules,
+  ...subscriptionRules,
+  ...taskRules,
   ...httpRules,
   ...httpSessionRules,
   ...httpStreamRules,
@@ -47,7 +51,6 @@ export const RULES: readonly Rule[] = [
   ...promptRules,
   ...paginationRules,
   ...loggingRules,
-  // One line for each file, in the order of the manual.
 ];
 
 export const UNOBSERVABLE: readonly Unobservable[] = [
@@ -55,17 +58,17 @@ export const UNOBSERVABLE: readonly Unobservable[] = [
   ...lifecycleUnobservable,
   ...fieldUnobservable,
   ...utilityUnobservable,
-  ...questionsUnobservable,
+  ...questionUnobservable,
   ...elicitationUnobservable,
   ...samplingUnobservable,
-  ...roundsUnobservable,
-  ...subscriptionsUnobservable,
-  ...tasksUnobservable,
+  ...roundUnobservable,
+  ...subscriptionUnobservable,
+  ...taskUnobservable,
   ...authorizationUnobservable,
   ...httpUnobservable,
-  ...toolsUnobservable,
-  ...resourcesUnobservable,
-  ...promptsUnobservable,
+  ...toolUnobservable,
+  ...resourceUnobservable,
+  ...promptUnobservable,
   ...paginationUnobservable,
   ...loggingUnobservable,
 ];

@@ -1,14 +1,15 @@
 // JSON-RPC 2.0, and what MCP narrows in it: what a message is, its ids, and what must be answered.
-// JSON-RPC demands an answer to bad input, and a code that names the error, but does not forbid serving such input.
-import { INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from '../../jsonrpc/errors.ts';
-import { type Asked, type Conversation, otherSide, type Seen } from '../conversation.ts';
+import { INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from '../../jsonrpc/errors.ts';
+import type { Conversation } from '../conversation.ts';
 import { Recent } from '../maps.ts';
-import { ALL, HANDSHAKE, type Outcome, type Rule, STATELESS } from '../rule.ts';
-import { member } from '../values.ts';
+import { ALL, HANDSHAKE, type Rule, STATELESS } from '../rule.ts';
+import { otherSide, type Seen } from '../seen.ts';
+import { member, show } from '../values.ts';
+import { hasOpening, isHuge, isLegalId, isNoise, isOwed, isTurnedAway } from './views/messages.ts';
 
-const JSON_RPC = 'https://www.jsonrpc.org/specification';
-const must = { level: 'MUST', revisions: ALL, role: 'both' } as const;
-const advice = { level: 'ADVICE', revisions: ALL, role: 'server' } as const;
+export const JSON_RPC = 'https://www.jsonrpc.org/specification';
+export const must = { level: 'MUST', revisions: ALL, role: 'both' } as const;
+export const advice = { level: 'ADVICE', revisions: ALL, role: 'server' } as const;
 const page = (heading: string) => ({ '2024-11-05': `basic/messages#${heading}`, '2025-03-26': `basic#${heading}` });
 
 export const jsonrpcRules: Rule[] = [
@@ -167,157 +168,7 @@ export const jsonrpcRules: Rule[] = [
       return lost && { found: `${end} with no answer to ${lost.method}`, see: [lost.event] };
     },
   },
-  {
-    ...must,
-    id: 'jsonrpc/batch-answered',
-    revisions: ['2025-03-26'],
-    says: 'A batch is accepted, and each request in it gets a response.',
-    spec: 'basic#batching',
-    message({ request, id, event }) {
-      if (!request?.batch || request.kind !== 'request' || request.method === 'initialize') return;
-      // These turn away the caller, its session or its load, whatever the body holds.
-      if ([401, 403, 404, 413, 429, 503].includes(event.http?.status ?? 0)) return;
-      return (id ?? null) !== null || (request.event.wrong ? undefined : 'the batch was refused as a whole');
-    },
-    silence: (asked, conversation) =>
-      asked.batch && asked.method !== 'initialize' && isOwed(asked, conversation)
-        ? `no answer to ${asked.method} in a batch`
-        : undefined,
-  },
-  {
-    ...must,
-    id: 'jsonrpc/empty-batch',
-    revisions: ['2025-03-26'],
-    says: 'An empty array is answered with one error, which is not in an array.',
-    spec: `${JSON_RPC}#batch`,
-    message: ({ request, error, batch }) =>
-      request && isEmptyBatch(request) ? (!!error && !batch) || 'the answer is not a single error' : undefined,
-    silence: (asked, conversation) =>
-      asked.from === 'client' && isEmptyBatch(asked) ? unrefused(asked, conversation) : undefined,
-  },
-  {
-    ...must,
-    id: 'jsonrpc/no-batch',
-    revisions: ['2025-06-18', '2025-11-25', '2026-07-28'],
-    says: 'A message is sent alone, never in an array.',
-    spec: 'basic#messages',
-    message: isAlone,
-  },
-  {
-    ...advice,
-    id: 'jsonrpc/unpromised-batch',
-    revisions: ['2024-11-05'],
-    role: 'both',
-    says: 'No batch is sent, since this revision neither forbids batches nor makes a peer accept them.',
-    spec: 'basic/messages',
-    message: isAlone,
-  },
-  {
-    ...must,
-    id: 'jsonrpc/unknown-method',
-    says: 'A request for a method that does not exist is answered with an error.',
-    spec: `${JSON_RPC}#response_object`,
-    message: ({ request, result }) => (request?.event.madeUp === 'method' ? !result || 'got a result' : undefined),
-  },
-  {
-    ...must,
-    id: 'jsonrpc/unknown-method-code',
-    says: 'The error for a method that does not exist is -32601.',
-    spec: `${JSON_RPC}#error_object`,
-    message: (seen, conversation) =>
-      seen.request?.event.madeUp === 'method' ? namesError(seen, conversation, METHOD_NOT_FOUND) : undefined,
-  },
-  {
-    ...must,
-    id: 'jsonrpc/parse-error',
-    role: 'server',
-    says: 'Text that is not JSON is answered with -32700.',
-    spec: `${JSON_RPC}#response_object`,
-    message: (seen, conversation) =>
-      seen.request && seen.request.value === undefined ? namesError(seen, conversation, PARSE_ERROR) : undefined,
-    silence: (asked, conversation) => (asked.value === undefined ? unrefused(asked, conversation) : undefined),
-  },
-  {
-    ...must,
-    id: 'jsonrpc/invalid-request',
-    role: 'server',
-    says: 'JSON that is no valid request gets a response, unless it is meant as a notification or a response.',
-    spec: `${JSON_RPC}#response_object`,
-    message: ({ request }) => (request && isInvalidRequest(request)) || undefined,
-    silence: (asked, conversation) =>
-      isInvalidRequest(asked) || (hasNullParams(asked) && !asked.cancelled)
-        ? unrefused(asked, conversation)
-        : undefined,
-  },
-  {
-    ...advice,
-    id: 'jsonrpc/invalid-request-code',
-    says: 'JSON that is no valid request is refused with -32600, or with -32602 if its params are at fault.',
-    spec: `${JSON_RPC}#error_object`,
-    message: (seen) =>
-      seen.request && isInvalidRequest(seen.request) ? hasCode(seen, INVALID_REQUEST, INVALID_PARAMS) : undefined,
-  },
 ];
-
-/** A value as a finding quotes it. */
-export const show = (value: unknown): string => JSON.stringify(value) ?? 'nothing';
-
-export const isLegalId = (id: unknown): boolean => typeof id === 'string' || Number.isInteger(id);
-
-/** Whether a line does not even try to be a message. */
-export const isNoise = ({ kind, meant, value, batch }: Seen): boolean =>
-  kind === 'invalid' &&
-  !meant &&
-  member(value, 'jsonrpc') === undefined &&
-  !batch?.some((one) => member(one, 'jsonrpc'));
-
-/** Whether the recording has the start of the conversation. */
-export const hasOpening = ({ handshake, discovered }: Conversation): boolean => !!(handshake.request ?? discovered);
-
-/** Whether a response is an error with one of these codes, or else what it is. */
-export const hasCode = ({ error }: Seen, ...codes: number[]): Outcome =>
-  (!!error && codes.includes(error.code)) || `got ${error ? `the code ${error.code}` : 'no error'}`;
-
-/** Whether HTTP refused an exchange with its status. */
-export const isTurnedAway = (exchange: number | undefined, { exchanges }: Conversation): boolean =>
-  exchange !== undefined && (exchanges.get(exchange)?.response?.http?.status ?? 0) >= 300;
-
-/** Whether silence is a fault: not if the request was out of order, may stay open, or waits on its own sender. */
-function isOwed(asked: Asked, conversation: Conversation): boolean {
-  const { kind, from, method, revision, cancelled, event } = asked;
-  if (kind !== 'request' || cancelled || method === 'subscriptions/listen' || method === 'tasks/result') return false;
-  if (isHuge(asked.id) || hasNullParams(asked)) return false;
-  if (conversation.ended[from] || (from === 'client' && isTurnedAway(event.http?.id, conversation))) return false;
-  if (revision?.handshake === false) return from === 'client' && conversation.knowsStateless;
-  if (method === 'ping' && conversation.handshake.result) return true;
-  if (asked !== conversation.handshake.request && !(revision && conversation.handshake.result)) return false;
-  for (const back of conversation.unanswered(otherSide(from)))
-    if (back.kind === 'request' && !back.cancelled) return false;
-  return true;
-}
-
-function isAlone({ batch, value, request, kind }: Seen): Outcome {
-  if (kind === 'invalid' || (batch && (batch[0] !== value || request?.batch))) return;
-  return !batch || 'this revision has no batches';
-}
-
-/** A refusal by HTTP may have a cause of its own, such as a lost session, and then its code is another. */
-const namesError = (seen: Seen, conversation: Conversation, code: number): Outcome =>
-  seen.error && (seen.error.code === code || !isTurnedAway(seen.event.http?.id, conversation))
-    ? hasCode(seen, code)
-    : undefined;
-
-const unrefused = ({ event }: Asked, conversation: Conversation): Outcome =>
-  isTurnedAway(event.http?.id, conversation) ? undefined : 'no answer';
-
-const hasNullParams = ({ value }: Seen): boolean => member(value, 'params') === null;
-
-const isHuge = (id: unknown): boolean => Number.isInteger(id) && !Number.isSafeInteger(id);
-
-const isEmptyBatch = ({ value, batch }: Seen): boolean => !batch && Array.isArray(value);
-
-const isInvalidRequest = (seen: Seen): boolean =>
-  seen.kind === 'invalid' && seen.value !== undefined && !(isEmptyBatch(seen) && seen.revision?.batches);
 
 /** The body of a refusal, and an event of another type, may hold anything. */
 const isMessageBody = ({ event: { http } }: Seen, { exchanges }: Conversation): boolean =>

@@ -9,10 +9,11 @@ import {
   META_VERSION,
   UNSUPPORTED_VERSION,
 } from '../../protocol/revisions.ts';
-import { namesVersion, type Seen } from '../conversation.ts';
 import { HANDSHAKE, type Rule, STATELESS, type Unobservable } from '../rule.ts';
-import { member } from '../values.ts';
-import { hasCode, isTurnedAway, show } from './jsonrpc.ts';
+import { namesVersion, type Seen } from '../seen.ts';
+import { member, show } from '../values.ts';
+import { isTurnedAway } from './views/messages.ts';
+import { hasCode } from './views/outcomes.ts';
 
 const opening = {
   level: 'MUST',

@@ -1,10 +1,10 @@
 // Log messages: a client asks for them with `logging/setLevel` after a handshake, and otherwise in each request.
 import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
 import { LOG_LEVELS, META_LOG_LEVEL } from '../../protocol/revisions.ts';
-import type { Seen } from '../conversation.ts';
 import { ALL, type Outcome, type Rule, STATELESS, type Unobservable, type Watcher } from '../rule.ts';
+import type { Seen } from '../seen.ts';
 import { member } from '../values.ts';
-import { refusedWith } from './views/features.ts';
+import { featureRefuses } from './views/features.ts';
 
 export const loggingRules: Rule[] = [
   {
@@ -19,7 +19,7 @@ export const loggingRules: Rule[] = [
       const level = request && levelIn(request);
       // A server with no logging has no cause to read the level.
       if (level === undefined || rank(level) >= 0 || !conversation.serverCapabilities(revision)?.logging) return;
-      return refusedWith(INVALID_PARAMS, seen, conversation, request?.method ?? '');
+      return featureRefuses(INVALID_PARAMS, seen, conversation, request?.method ?? '');
     },
   },
   {

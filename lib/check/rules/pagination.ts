@@ -1,10 +1,10 @@
 // Lists that come in pages, and the hints that say for how long and for whom a result may be kept.
 import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
 import { isCacheable } from '../../protocol/revisions.ts';
-import type { Seen } from '../conversation.ts';
 import { Recent } from '../maps.ts';
 import { ALL, HANDSHAKE, type Rule, STATELESS, type Unobservable, type Watcher } from '../rule.ts';
-import { finalResult, isServed, isWholeSession, refusedWith } from './views/features.ts';
+import type { Seen } from '../seen.ts';
+import { featureRefuses, finalResult, isServed, isWholeSession } from './views/features.ts';
 
 const MAX_CURSORS = 10_000;
 
@@ -18,7 +18,7 @@ export const paginationRules: Rule[] = [
     spec: 'server/utilities/pagination#error-handling',
     message: (seen, conversation) =>
       seen.request?.event.madeUp === 'cursor' && isList(seen.request)
-        ? refusedWith(INVALID_PARAMS, seen, conversation, seen.request.method)
+        ? featureRefuses(INVALID_PARAMS, seen, conversation, seen.request.method)
         : undefined,
   },
   {

@@ -5,13 +5,13 @@ import { member } from '../values.ts';
 import {
   againstListed,
   blocksIn,
-  eachOf,
+  featureRefuses,
   finalResult,
   listsWhatItDeclares,
   objectsIn,
-  refusedWith,
   soundMedia,
 } from './views/features.ts';
+import { eachOf } from './views/outcomes.ts';
 
 export const promptRules: Rule[] = [
   listsWhatItDeclares('prompts'),
@@ -24,7 +24,7 @@ export const promptRules: Rule[] = [
     spec: 'server/prompts#error-handling',
     message: (seen, conversation) =>
       seen.request?.event.madeUp === 'name'
-        ? refusedWith(INVALID_PARAMS, seen, conversation, 'prompts/get')
+        ? featureRefuses(INVALID_PARAMS, seen, conversation, 'prompts/get')
         : undefined,
   },
   {
@@ -39,7 +39,7 @@ export const promptRules: Rule[] = [
       const isShort = objectsIn(prompt.arguments).some(
         ({ name, required }) => required === true && typeof name === 'string' && member(given, name) === undefined,
       );
-      return isShort ? refusedWith(INVALID_PARAMS, seen, conversation, 'prompts/get') : undefined;
+      return isShort ? featureRefuses(INVALID_PARAMS, seen, conversation, 'prompts/get') : undefined;
     }),
   },
   {
@@ -60,7 +60,7 @@ export const promptRules: Rule[] = [
     spec: 'server/utilities/completion#error-handling',
     message: (seen, conversation) =>
       seen.request?.event.madeUp === 'name' && member(seen.request.params.ref, 'type') === 'ref/prompt'
-        ? refusedWith(INVALID_PARAMS, seen, conversation, 'completion/complete')
+        ? featureRefuses(INVALID_PARAMS, seen, conversation, 'completion/complete')
         : undefined,
   },
   {
@@ -73,7 +73,7 @@ export const promptRules: Rule[] = [
     message: (seen, conversation) =>
       seen.request?.params.ref && seen.request.params.argument
         ? undefined
-        : refusedWith(INVALID_PARAMS, seen, conversation, 'completion/complete'),
+        : featureRefuses(INVALID_PARAMS, seen, conversation, 'completion/complete'),
   },
   {
     id: 'completion/at-most-100',
@@ -89,7 +89,7 @@ export const promptRules: Rule[] = [
   },
 ];
 
-export const promptsUnobservable: Unobservable[] = [
+export const promptUnobservable: Unobservable[] = [
   {
     revisions: ALL,
     role: 'both',

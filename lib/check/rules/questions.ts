@@ -1,12 +1,13 @@
 // What holds for every question that a server asks, and for roots: only what the client has declared is asked of it.
 import { METHOD_NOT_FOUND } from '../../jsonrpc/errors.ts';
 import { isObject } from '../../jsonrpc/messages.ts';
-import type { Seen } from '../conversation.ts';
 import { ALL, between, HANDSHAKE, type Outcome, type Rule, since, type Unobservable } from '../rule.ts';
-import { member } from '../values.ts';
-import { eachAnswer, ELICIT, questionsIn, refusedWith, ROOTS, SAMPLE, shown, worstOf } from './views/questions.ts';
+import type { Seen } from '../seen.ts';
+import { member, showScalar } from '../values.ts';
+import { refusedWith, worstOf } from './views/outcomes.ts';
+import { eachAnswer, ELICIT, questionsIn, ROOTS, SAMPLE } from './views/questions.ts';
 
-export const questionsRules: Rule[] = [
+export const questionRules: Rule[] = [
   {
     id: 'questions/declared',
     level: 'MUST',
@@ -38,7 +39,7 @@ export const questionsRules: Rule[] = [
     stateful: eachAnswer(ROOTS, ({ roots }) => {
       const uris = Array.isArray(roots) ? roots.map((root) => member(root, 'uri')) : [];
       return worstOf(
-        uris.map((uri) => (typeof uri === 'string' ? /^file:\/\//i.test(uri) || `got ${shown(uri)}` : undefined)),
+        uris.map((uri) => (typeof uri === 'string' ? /^file:\/\//i.test(uri) || `got ${showScalar(uri)}` : undefined)),
       );
     }),
   },
@@ -56,7 +57,7 @@ export const questionsRules: Rule[] = [
   },
 ];
 
-export const questionsUnobservable: Unobservable[] = [
+export const questionUnobservable: Unobservable[] = [
   {
     revisions: HANDSHAKE,
     role: 'client',

@@ -2,19 +2,20 @@
 // the subscriptions of the revisions with a handshake.
 import { INVALID_PARAMS, METHOD_NOT_FOUND } from '../../jsonrpc/errors.ts';
 import type { JsonObject } from '../../jsonrpc/messages.ts';
-import type { Conversation, Seen } from '../conversation.ts';
+import type { Conversation } from '../conversation.ts';
 import { ALL, HANDSHAKE, type Outcome, type Rule, since, STATELESS, type Unobservable } from '../rule.ts';
+import type { Seen } from '../seen.ts';
 import { member } from '../values.ts';
 import {
   blocksIn,
-  eachOf,
+  featureRefuses,
   finalResult,
   inBase64,
   isWholeSession,
   listsWhatItDeclares,
   objectsIn,
-  refusedWith,
 } from './views/features.ts';
+import { eachOf } from './views/outcomes.ts';
 
 export const resourceRules: Rule[] = [
   listsWhatItDeclares('resources'),
@@ -127,7 +128,7 @@ export const resourceRules: Rule[] = [
   },
 ];
 
-export const resourcesUnobservable: Unobservable[] = [
+export const resourceUnobservable: Unobservable[] = [
   {
     revisions: ALL,
     role: 'server',
@@ -146,7 +147,7 @@ export const resourcesUnobservable: Unobservable[] = [
 
 function notFound(code: number) {
   return (seen: Seen, conversation: Conversation): Outcome =>
-    seen.request?.event.madeUp === 'uri' ? refusedWith(code, seen, conversation, 'resources/read') : undefined;
+    seen.request?.event.madeUp === 'uri' ? featureRefuses(code, seen, conversation, 'resources/read') : undefined;
 }
 
 /** What was read, or embedded in a tool's result or a prompt. */

@@ -1,16 +1,17 @@
 // Rounds of input: a server answers `input_required`, and the client calls again with the answers and the state.
 import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
-import type { Seen } from '../conversation.ts';
 import { entryOf, Recent } from '../maps.ts';
 import { type Rule, STATELESS, type Unobservable } from '../rule.ts';
-import { member } from '../values.ts';
-import { ELICIT, inputRequestsOf, ROOTS, SAMPLE, shown, wantsInput, withRounds, worstOf } from './views/questions.ts';
+import type { Seen } from '../seen.ts';
+import { member, showScalar } from '../values.ts';
+import { worstOf } from './views/outcomes.ts';
+import { ELICIT, inputRequestsOf, ROOTS, SAMPLE, wantsInput, withRounds } from './views/questions.ts';
 
 const MAY_ASK = /^(tools\/call|prompts\/get|resources\/read)$/;
 /** An extension may let its own methods ask. */
 const OF_THE_CORE = /^(server|tools|prompts|resources|completion|subscriptions)\//;
 
-export const roundsRules: Rule[] = [
+export const roundRules: Rule[] = [
   {
     id: 'rounds/no-server-requests',
     level: 'MUST',
@@ -19,7 +20,7 @@ export const roundsRules: Rule[] = [
     says: 'A server asks by answering `input_required`, and sends no request of its own.',
     spec: 'basic/patterns/mrtr#multi-round-trip-requests',
     message: (seen) =>
-      seen.kind === 'request' ? `it sent the request ${shown(seen.method)}` : wantsInput(seen) || undefined,
+      seen.kind === 'request' ? `it sent the request ${showScalar(seen.method)}` : wantsInput(seen) || undefined,
   },
   {
     id: 'rounds/supported-method',
@@ -57,7 +58,7 @@ export const roundsRules: Rule[] = [
     message(seen) {
       const methods = wantsInput(seen) ? inputRequestsOf(seen).map(([, question]) => member(question, 'method')) : [];
       return worstOf(
-        methods.map((one) => [ELICIT, SAMPLE, ROOTS].some((known) => known === one) || `got ${shown(one)}`),
+        methods.map((one) => [ELICIT, SAMPLE, ROOTS].some((known) => known === one) || `got ${showScalar(one)}`),
       );
     },
   },
@@ -71,7 +72,7 @@ export const roundsRules: Rule[] = [
     stateful: withRounds((seen, rounds) => {
       const last = rounds.before(seen).at(-1);
       if (!last) return undefined;
-      const found = `it was given ${shown(last.result?.requestState)} and sent ${shown(seen.params.requestState)}`;
+      const found = `it was given ${showScalar(last.result?.requestState)} and sent ${showScalar(seen.params.requestState)}`;
       return rounds.answeredBy(seen).length > 0 || { found, see: [last.event] };
     }),
   },
@@ -86,7 +87,7 @@ export const roundsRules: Rule[] = [
       const fitting = rounds.answeredBy(seen);
       const last = fitting.at(-1);
       if (!last) return undefined;
-      const found = `nothing answers ${shown(unansweredIn(last, seen))}`;
+      const found = `nothing answers ${showScalar(unansweredIn(last, seen))}`;
       return fitting.some((round) => unansweredIn(round, seen) === undefined) || { found, see: [last.event] };
     }),
   },
@@ -101,7 +102,7 @@ export const roundsRules: Rule[] = [
       const fitting = rounds.answeredBy(seen);
       const see = fitting.map(({ event }) => event);
       return see.length > 0
-        ? fitting.some(({ id }) => id !== seen.id) || { found: `both have the id ${shown(seen.id)}`, see }
+        ? fitting.some(({ id }) => id !== seen.id) || { found: `both have the id ${showScalar(seen.id)}`, see }
         : undefined;
     }),
   },
@@ -178,7 +179,7 @@ export const roundsRules: Rule[] = [
   },
 ];
 
-export const roundsUnobservable: Unobservable[] = [
+export const roundUnobservable: Unobservable[] = [
   {
     revisions: STATELESS,
     role: 'server',
@@ -212,4 +213,4 @@ export const roundsUnobservable: Unobservable[] = [
 const unansweredIn = (round: Seen, { params }: Seen): string | undefined =>
   inputRequestsOf(round).find(([key]) => member(params.inputResponses, key) === undefined)?.[0];
 
-const targetOf = ({ method, params }: Seen): string => `${method} ${shown(params.name ?? params.uri)}`;
+const targetOf = ({ method, params }: Seen): string => `${method} ${showScalar(params.name ?? params.uri)}`;

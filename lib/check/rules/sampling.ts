@@ -1,10 +1,11 @@
 // Sampling: what needs a capability of its own, and how tool uses and their results pair up.
 import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
 import type { JsonObject } from '../../jsonrpc/messages.ts';
-import type { Seen } from '../conversation.ts';
 import { ALL, type Outcome, type Rule, since, STATELESS, type Unobservable } from '../rule.ts';
-import { member } from '../values.ts';
-import { dig, eachAnswer, eachQuestion, refusedWith, SAMPLE, shown, worstOf } from './views/questions.ts';
+import type { Seen } from '../seen.ts';
+import { dig, member, showScalar } from '../values.ts';
+import { refusedWith, worstOf } from './views/outcomes.ts';
+import { eachAnswer, eachQuestion, SAMPLE } from './views/questions.ts';
 
 const USER_REJECTED = -1;
 
@@ -70,7 +71,7 @@ export const samplingRules: Rule[] = [
       const used = new Set<unknown>();
       const outcomes = messagesOf(params).flatMap((message) => {
         const orphans = idsIn(message, 'tool_result').map(
-          (id) => used.has(id) || `no tool use has the id ${shown(id)}`,
+          (id) => used.has(id) || `no tool use has the id ${showScalar(id)}`,
         );
         for (const id of idsIn(message, 'tool_use')) used.add(id);
         return orphans;
@@ -156,7 +157,7 @@ function usesAreAnswered(params: JsonObject): Outcome {
     const next = all[index + 1];
     const answered = new Set(member(next, 'role') === 'user' ? idsIn(next, 'tool_result') : []);
     const uses = member(message, 'role') === 'assistant' ? idsIn(message, 'tool_use') : [];
-    return uses.map((id) => answered.has(id) || `the tool use ${shown(id)} has no result in the next message`);
+    return uses.map((id) => answered.has(id) || `the tool use ${showScalar(id)} has no result in the next message`);
   });
   return worstOf(outcomes);
 }

@@ -1,16 +1,15 @@
 // The schema of each revision: which methods there are, who sends them, and what their messages hold.
-import { META_VERSION, NEWEST, type RevisionName } from '../../protocol/revisions.ts';
-import type { Seen } from '../conversation.ts';
+import { NEWEST, type RevisionName } from '../../protocol/revisions.ts';
 import { ALL, type Outcome, type Rule, since } from '../rule.ts';
+import { claimIn, type Seen } from '../seen.ts';
 import { errorIssues, methodIn, paramsIssues, resultIssues } from '../shapes/index.ts';
-import { member } from '../values.ts';
 
 const schema = { level: 'MUST', revisions: ALL, role: 'both', spec: 'basic#schema' } as const;
 
 /** Methods of 2025-11-25 that live on in the tasks extension. */
 const IN_EXTENSION = ['tasks/get', 'tasks/cancel'];
 
-export const shapesRules: Rule[] = [
+export const shapeRules: Rule[] = [
   {
     ...schema,
     id: 'shapes/request',
@@ -32,7 +31,7 @@ export const shapesRules: Rule[] = [
       const revision = revisionOf(seen);
       if (!result || !revision || request?.kind !== 'request' || !request.method) return undefined;
       // A server of both eras may take a request that names no revision for one of the older era.
-      if (revision === NEWEST.name && claimOf(request) !== revision) return undefined;
+      if (revision === NEWEST.name && claimIn(request.params) !== revision) return undefined;
       const issues = resultIssues(revision, request.method, request.params, result);
       // These two are left to `caching/hints`, so that one fault makes one finding.
       return outcome(
@@ -106,13 +105,11 @@ function revisionOf(seen: Seen): RevisionName | undefined {
     return request.method === 'initialize' && typeof (result ?? params).protocolVersion !== 'string'
       ? ALL[0]
       : undefined;
-  const claim = claimOf(request);
+  const claim = claimIn(request.params);
   return typeof claim === 'string' && claim !== revision.name ? undefined : revision.name;
 }
 
 const isCall = ({ kind }: Seen): boolean => kind === 'request' || kind === 'notification';
-
-const claimOf = ({ params }: Seen): unknown => member(params._meta, META_VERSION);
 
 const outcome = (what: string, issues: string[] | undefined): Outcome =>
   issues && (issues.length === 0 || `in ${what}, ${issues.join('; ')}`);

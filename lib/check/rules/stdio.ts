@@ -2,7 +2,7 @@
 import { ALL, HANDSHAKE, type Rule, since, STATELESS, type Unobservable } from '../rule.ts';
 import type { TranscriptEvent } from '../transcript.ts';
 import { member, parse } from '../values.ts';
-import { isNoise } from './jsonrpc.ts';
+import { isNoise } from './views/messages.ts';
 
 const spec = { '2024-11-05': 'basic/transports#stdio', '2026-07-28': 'basic/transports/stdio' };
 const framing = { level: 'MUST', revisions: ALL, role: 'both', spec } as const;

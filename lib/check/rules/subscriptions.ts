@@ -1,11 +1,12 @@
 // `subscriptions/listen`: a stream is acknowledged first, and carries only what was asked for, each marked as its own.
 import { isObject } from '../../jsonrpc/messages.ts';
 import { META_SUBSCRIPTION } from '../../protocol/revisions.ts';
-import type { Asked, Conversation, Seen } from '../conversation.ts';
+import type { Conversation } from '../conversation.ts';
 import { type Rule, STATELESS, type Unobservable } from '../rule.ts';
+import type { Asked, Seen } from '../seen.ts';
 import type { TranscriptEvent } from '../transcript.ts';
-import { member } from '../values.ts';
-import { shown, worstOf } from './views/questions.ts';
+import { member, showScalar } from '../values.ts';
+import { worstOf } from './views/outcomes.ts';
 
 const LISTEN = 'subscriptions/listen';
 const ACKNOWLEDGED = 'notifications/subscriptions/acknowledged';
@@ -19,7 +20,7 @@ const ASKED_BY = new Map<unknown, string>([
   ['notifications/resources/updated', 'resourceSubscriptions'],
 ]);
 
-export const subscriptionsRules: Rule[] = [
+export const subscriptionRules: Rule[] = [
   {
     id: 'subscriptions/acknowledged-first',
     level: 'MUST',
@@ -61,10 +62,10 @@ export const subscriptionsRules: Rule[] = [
       const mark = markOf(seen);
       if (!event.http && mark === undefined)
         return method === ACKNOWLEDGED || ASKED_BY.has(method) ? 'it carries none' : undefined;
-      const mistyped = typeof mark === 'string' ? Number(mark) : shown(mark);
+      const mistyped = typeof mark === 'string' ? Number(mark) : showScalar(mark);
       const listen =
         subscriptionOf(seen, conversation) ?? (event.http ? undefined : listenWith(mistyped, conversation));
-      return listen && (mark === listen.id || `the id is ${shown(listen.id)}, and it carries ${shown(mark)}`);
+      return listen && (mark === listen.id || `the id is ${showScalar(listen.id)}, and it carries ${showScalar(mark)}`);
     },
   },
   {
@@ -76,7 +77,7 @@ export const subscriptionsRules: Rule[] = [
     spec: 'schema#subscriptionslistenresult',
     message: (seen) =>
       seen.result && seen.request?.method === LISTEN && seen.result.resultType !== 'input_required'
-        ? markOf(seen) === seen.id || `it carries ${shown(markOf(seen))}`
+        ? markOf(seen) === seen.id || `it carries ${showScalar(markOf(seen))}`
         : undefined,
   },
   {
@@ -138,7 +139,7 @@ export const subscriptionsRules: Rule[] = [
   },
 ];
 
-export const subscriptionsUnobservable: Unobservable[] = [
+export const subscriptionUnobservable: Unobservable[] = [
   {
     revisions: STATELESS,
     role: 'client',

@@ -1,19 +1,20 @@
 // The experimental tasks of 2025-11-25: who may ask for one, and how its status may move. Either side may run them.
 import { INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND } from '../../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
-import { type Conversation, otherSide, type Seen } from '../conversation.ts';
+import type { Conversation } from '../conversation.ts';
 import { Recent } from '../maps.ts';
 import { between, type Outcome, type Rule, type Unobservable, type Watcher } from '../rule.ts';
+import { otherSide, type Seen } from '../seen.ts';
 import type { Side } from '../transcript.ts';
-import { member } from '../values.ts';
-import { dig, refusedWith, shown, worstOf } from './views/questions.ts';
+import { dig, member, showScalar } from '../values.ts';
+import { refusedWith, worstOf } from './views/outcomes.ts';
 
 const WITH_TASKS = /* @__PURE__ */ between('2025-11-25', '2025-11-25');
 const RELATED = 'io.modelcontextprotocol/related-task';
 const STATUS = 'notifications/tasks/status';
 const FINAL: unknown[] = ['completed', 'failed', 'cancelled'];
 
-export const tasksRules: Rule[] = [
+export const taskRules: Rule[] = [
   {
     id: 'tasks/declared',
     level: 'SHOULD',
@@ -94,7 +95,7 @@ export const tasksRules: Rule[] = [
     spec: 'basic/utilities/tasks#task-status-lifecycle',
     message(seen) {
       const task = createdBy(seen);
-      return task && (task.status === 'working' || `got ${shown(task.status)}`);
+      return task && (task.status === 'working' || `got ${showScalar(task.status)}`);
     },
   },
   {
@@ -108,7 +109,7 @@ export const tasksRules: Rule[] = [
       const task = createdBy(seen);
       const earlier = task && known.task(seen.from, task.taskId);
       // One that has ended, or that could expire, may have been deleted since.
-      return task && (!earlier?.isKept || earlier.end !== undefined || `${shown(task.taskId)} is still in use`);
+      return task && (!earlier?.isKept || earlier.end !== undefined || `${showScalar(task.taskId)} is still in use`);
     }),
   },
   {
@@ -124,7 +125,7 @@ export const tasksRules: Rule[] = [
         // A report that was not asked for after the end may only have been overtaken.
         if (!end || (!FINAL.includes(status) && (seen.request?.event.line ?? 0) < end.event.line)) return undefined;
         const isSame = end.status === undefined ? FINAL.includes(status) : status === end.status;
-        return isSame || { found: `it had ended, and is now ${shown(status)}`, see: [end.event] };
+        return isSame || { found: `it had ended, and is now ${showScalar(status)}`, see: [end.event] };
       });
       return worstOf(outcomes);
     }),
@@ -139,7 +140,7 @@ export const tasksRules: Rule[] = [
     message(seen) {
       const stamps = seen.result ? tasksIn(seen).flatMap((task) => [task.createdAt, task.lastUpdatedAt]) : [];
       const isStamp = (stamp: unknown) => typeof stamp === 'string' && /^\d{4}-?\d\d-?\d\d[T ]\d\d/i.test(stamp);
-      return worstOf(stamps.map((stamp) => isStamp(stamp) || `got ${shown(stamp)}`));
+      return worstOf(stamps.map((stamp) => isStamp(stamp) || `got ${showScalar(stamp)}`));
     },
   },
   {
@@ -152,7 +153,7 @@ export const tasksRules: Rule[] = [
     message({ request, result }) {
       if (!result || request?.method !== 'tasks/result') return undefined;
       const named = dig(result, '_meta', RELATED, 'taskId');
-      return named === request.params.taskId || `it names ${shown(named)}`;
+      return named === request.params.taskId || `it names ${showScalar(named)}`;
     },
   },
   {
@@ -176,7 +177,7 @@ export const tasksRules: Rule[] = [
     spec: 'basic/utilities/tasks#task-cancellation',
     message: ({ request, result }) =>
       result && request?.method === 'tasks/cancel'
-        ? result.status === 'cancelled' || `got ${shown(result.status)}`
+        ? result.status === 'cancelled' || `got ${showScalar(result.status)}`
         : undefined,
   },
   {
@@ -211,7 +212,7 @@ export const tasksRules: Rule[] = [
   },
 ];
 
-export const tasksUnobservable: Unobservable[] = [
+export const taskUnobservable: Unobservable[] = [
   {
     revisions: WITH_TASKS,
     role: 'both',
@@ -241,26 +242,26 @@ class KnownTasks {
   readonly #tasks = new Recent<string, { isKept?: boolean; end?: { event: Seen['event']; status?: unknown } }>(10_000);
 
   supportFor({ method, params }: Seen): unknown {
-    return method === 'tools/call' ? this.#support.get(shown(params.name)) : undefined;
+    return method === 'tools/call' ? this.#support.get(showScalar(params.name)) : undefined;
   }
 
   task(receiver: Side, id: unknown) {
-    return this.#tasks.get(receiver + shown(id));
+    return this.#tasks.get(receiver + showScalar(id));
   }
 
   note(seen: Seen): void {
     const { from, method, request, result, event } = seen;
     if (method === 'notifications/tools/list_changed') this.#support.clear();
     for (const tool of request?.method === 'tools/list' && Array.isArray(result?.tools) ? result.tools : []) {
-      this.#support.set(shown(member(tool, 'name')), dig(tool, 'execution', 'taskSupport') ?? 'forbidden');
+      this.#support.set(showScalar(member(tool, 'name')), dig(tool, 'execution', 'taskSupport') ?? 'forbidden');
     }
     const created = createdBy(seen);
-    if (created) this.#tasks.set(from + shown(created.taskId), { isKept: created.ttl === null });
+    if (created) this.#tasks.set(from + showScalar(created.taskId), { isKept: created.ttl === null });
     const ended = tasksIn(seen).filter(({ status }) => FINAL.includes(status));
     if (result && request?.method === 'tasks/result') ended.push({ taskId: request.params.taskId });
     for (const { taskId, status } of ended) {
       if (this.task(from, taskId)?.end?.status === undefined)
-        this.#tasks.set(from + shown(taskId), { end: { event, status } });
+        this.#tasks.set(from + showScalar(taskId), { end: { event, status } });
     }
   }
 }

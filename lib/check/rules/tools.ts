@@ -1,20 +1,21 @@
 // Tools: their names and schemas as listed, and the answer to a call, held against what was listed.
 import { INVALID_PARAMS } from '../../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
-import { compileSchema, type JsonSchema, type SchemaOptions } from '../../schema/compile.ts';
-import type { Seen } from '../conversation.ts';
+import { compileSchema } from '../../schema/compile.ts';
 import { ALL, type Outcome, type Rule, since, STATELESS, type Unobservable } from '../rule.ts';
-import { member, parse } from '../values.ts';
+import type { Seen } from '../seen.ts';
+import { parse } from '../values.ts';
 import {
   againstListed,
   blocksIn,
-  eachOf,
   finalResult,
   isServed,
   listsWhatItDeclares,
   objectsIn,
   soundMedia,
 } from './views/features.ts';
+import { eachOf } from './views/outcomes.ts';
+import { issuesOf, marksIn, missingArgument, validatorOf } from './views/schemas.ts';
 
 export const toolRules: Rule[] = [
   listsWhatItDeclares('tools'),
@@ -219,7 +220,7 @@ export const toolRules: Rule[] = [
   },
 ];
 
-export const toolsUnobservable: Unobservable[] = [
+export const toolUnobservable: Unobservable[] = [
   {
     revisions: ALL,
     role: 'server',
@@ -256,24 +257,6 @@ const toolsIn = (seen: Seen): JsonObject[] => objectsIn(finalResult(seen, 'tools
 const NOT_MALFORMED =
   /unsupported dialect|which is unknown$|maxDepth|regular expression|nested repeats|^(?!.*Invalid schema)/is;
 
-type Validator = ReturnType<typeof compileSchema>;
-const compiled = {
-  '2020-12': new WeakMap<JsonObject, Validator | string>(),
-  'draft-07': new WeakMap<JsonObject, Validator | string>(),
-};
-
-/** A validator, or why there is none. */
-function validatorOf(schema: JsonObject, dialect: SchemaOptions['dialect'] = '2020-12'): Validator | string {
-  let validator = compiled[dialect].get(schema);
-  try {
-    validator ??= compileSchema(schema as JsonSchema, { dialect });
-  } catch (error) {
-    validator = (error as Error).message;
-  }
-  compiled[dialect].set(schema, validator);
-  return validator;
-}
-
 function eachSchema(seen: Seen, judge: (fault?: string) => Outcome): Outcome {
   return eachOf(toolsIn(seen), (tool) =>
     eachOf(['inputSchema', 'outputSchema'], (key) => {
@@ -284,52 +267,3 @@ function eachSchema(seen: Seen, judge: (fault?: string) => Outcome): Outcome {
     }),
   );
 }
-
-/** Nothing, if it cannot be told. Before 2025-11-25 there is no default dialect, so a value may fit either. */
-function issuesOf(schema: JsonObject, value: unknown, { revision }: Seen): string[] | undefined {
-  const dialects = revision?.name === '2025-06-18' ? (['2020-12', 'draft-07'] as const) : [undefined];
-  const all = dialects
-    .map((dialect) => validatorOf(schema, dialect))
-    .flatMap((check) => (typeof check === 'string' ? [] : [check(value)]));
-  const issues = all.find(({ length }) => length === 0) ?? all[0];
-  return issues?.some((issue) => issue.includes('cannot be checked')) ? undefined : issues;
-}
-
-/** Some generators list an argument as required although it has a default, or takes anything, absence included. */
-function missingArgument({ inputSchema }: JsonObject, { request }: Seen): string | undefined {
-  const required = member(inputSchema, 'required');
-  return (Array.isArray(required) ? required : []).find((name) => {
-    const property = typeof name === 'string' ? member(member(inputSchema, 'properties'), name) : undefined;
-    return (
-      isObject(property) &&
-      property.type !== undefined &&
-      property.default === undefined &&
-      member(request?.params.arguments, name) === undefined
-    );
-  });
-}
-
-type Mark = { mark: unknown; type: unknown; isReachable: boolean };
-
-/** Every `x-mcp-header` that stands as a keyword, and not as the name of a property or inside an example. */
-function marksIn(root: unknown): Mark[] {
-  const marks: Mark[] = [];
-  const queue: [schema: unknown, isReachable: boolean][] = [[root, true]];
-  for (const [schema, isReachable] of queue) {
-    if (Array.isArray(schema)) for (const inner of schema) queue.push([inner, false]);
-    if (!isObject(schema)) continue;
-    for (const [keyword, value] of Object.entries(schema)) {
-      if (keyword === 'x-mcp-header')
-        marks.push({ mark: value, type: schema.type, isReachable: isReachable && schema !== root });
-      else if (HOLDS_SCHEMA.test(keyword)) queue.push([value, false]);
-      else if (HOLDS_BY_NAME.test(keyword) && isObject(value)) {
-        for (const inner of Object.values(value)) queue.push([inner, isReachable && keyword === 'properties']);
-      }
-    }
-  }
-  return marks;
-}
-
-const HOLDS_SCHEMA =
-  /^((all|any|one)Of|not|if|then|else|items|prefixItems|contains|propertyNames|(additional|unevaluated)(Items|Properties))$/;
-const HOLDS_BY_NAME = /^(properties|patternProperties|\$defs|definitions|dependencies|dependentSchemas)$/;

@@ -1,10 +1,11 @@
 // Ping, progress and cancellation. Messages cross on the wire, so only what no race can explain is a finding.
-import { type Asked, type Conversation, otherSide, type Seen } from '../conversation.ts';
+import type { Conversation } from '../conversation.ts';
 import { Recent } from '../maps.ts';
 import { ALL, HANDSHAKE, type Outcome, type Rule, STATELESS, type Unobservable, type Watcher } from '../rule.ts';
+import { type Asked, otherSide, type Seen } from '../seen.ts';
 import type { Side } from '../transcript.ts';
-import { member } from '../values.ts';
-import { hasOpening, isLegalId, isTurnedAway, show } from './jsonrpc.ts';
+import { member, show } from '../values.ts';
+import { hasOpening, isLegalId, isTurnedAway } from './views/messages.ts';
 
 const must = { level: 'MUST', revisions: ALL, role: 'both' } as const;
 const page = (name: string) => ({ '2024-11-05': `basic/utilities/${name}`, '2026-07-28': `basic/patterns/${name}` });

@@ -2,7 +2,7 @@
 // it is told otherwise, and reports each request, response and server-sent event. It judges nothing.
 import { Recent } from '../../check/maps.ts';
 import type { HttpPart } from '../../check/transcript.ts';
-import { member, membersOf, parse } from '../../check/values.ts';
+import { dig, member, membersOf, parse } from '../../check/values.ts';
 import type { Sending, Target, Wire, WireEvent } from '../../check/wire.ts';
 import { mirrored, SESSION_HEADER, toHeader, VERSION_HEADER } from '../../http/mirror.ts';
 import { messageOf } from '../../jsonrpc/errors.ts';
@@ -76,7 +76,7 @@ class HttpWire implements Wire {
     const sent = text === undefined ? undefined : parse(text);
     const method = member(sent, 'method');
     if (this.#site.asClient && method === 'notifications/cancelled' && !this.#agreed && this.#claimed) {
-      const cancelled = member(member(sent, 'params'), 'requestId');
+      const cancelled = dig(sent, 'params', 'requestId');
       for (const one of this.#open.values()) if (member(one.sent, 'id') === cancelled) this.drop(one.id);
       return ++this.#count;
     }
@@ -157,7 +157,7 @@ class HttpWire implements Wire {
 
   #headersFor(httpMethod: string, sent: unknown): Fields {
     const [method, params] = [member(sent, 'method'), member(sent, 'params')];
-    const claim = member(member(params, '_meta'), META_VERSION);
+    const claim = dig(params, '_meta', META_VERSION);
     const headers: Fields =
       httpMethod === 'POST'
         ? { accept: `application/json, ${STREAM}`, 'content-type': 'application/json' }

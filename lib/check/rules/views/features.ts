@@ -3,10 +3,12 @@
 import { METHOD_NOT_FOUND } from '../../../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../../../jsonrpc/messages.ts';
 import { HEADER_MISMATCH, UNSUPPORTED_VERSION } from '../../../protocol/revisions.ts';
-import type { Conversation, Seen } from '../../conversation.ts';
+import type { Conversation } from '../../conversation.ts';
 import { Recent } from '../../maps.ts';
 import { type Outcome, type Rule, STATELESS, type Watcher } from '../../rule.ts';
+import type { Seen } from '../../seen.ts';
 import { member } from '../../values.ts';
+import { refusedWith } from './outcomes.ts';
 
 /** The result, if this is the last word on a request for the method: no question, and no task. */
 export function finalResult({ request, result }: Seen, method: string): JsonObject | undefined {
@@ -34,19 +36,11 @@ export function isServed(seen: Seen, conversation: Conversation, method: string)
 }
 
 /** Holds the answer to a request that should fail to an error code. */
-export function refusedWith(code: number, seen: Seen, conversation: Conversation, method: string): Outcome {
-  if (!isServed(seen, conversation, method)) return undefined;
-  return seen.error?.code === code || `got ${seen.error ? `the code ${seen.error.code}` : 'a result'}`;
-}
+export const featureRefuses = (code: number, seen: Seen, conversation: Conversation, method: string): Outcome =>
+  isServed(seen, conversation, method) ? refusedWith(seen, code) : undefined;
 
 /** The objects in an array; none, if it is no array. */
 export const objectsIn = (value: unknown): JsonObject[] => (Array.isArray(value) ? value.filter(isObject) : []);
-
-/** The first fault among the items. With no item that has a bearing, there is no outcome. */
-export function eachOf<T>(items: readonly T[], judge: (item: T) => Outcome): Outcome {
-  const outcomes = items.map(judge);
-  return outcomes.find((one) => one !== undefined && one !== true) ?? outcomes.find(Boolean);
-}
 
 /** The content blocks of a tool's result or of a prompt. */
 export const blocksIn = (seen: Seen): JsonObject[] => [

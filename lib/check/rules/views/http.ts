@@ -1,6 +1,7 @@
 // What the HTTP rules share: an event seen together with its exchange, and the pages that they cite.
-import type { Asked, Conversation, HttpExchange } from '../../conversation.ts';
+import type { Conversation, HttpExchange } from '../../conversation.ts';
 import { between, type Outcome, since } from '../../rule.ts';
+import type { Asked } from '../../seen.ts';
 import type { TranscriptEvent } from '../../transcript.ts';
 
 export const STREAMABLE = /* @__PURE__ */ since('2025-03-26');

@@ -1,29 +1,16 @@
 // Finds the questions and answers in a conversation, whether they travel as requests of the server's own or in rounds
 // of input, so that one rule serves both eras.
 import { isObject, type JsonObject } from '../../../jsonrpc/messages.ts';
-import type { Seen } from '../../conversation.ts';
+import { fingerprint } from '../../compare.ts';
 import { entryOf, Recent } from '../../maps.ts';
-import { fingerprint } from '../../replay/difference.ts';
 import type { Outcome, Watcher } from '../../rule.ts';
+import type { Seen } from '../../seen.ts';
 import { isTooDeep, member } from '../../values.ts';
+import { worstOf } from './outcomes.ts';
 
 export const ELICIT = 'elicitation/create';
 export const SAMPLE = 'sampling/createMessage';
 export const ROOTS = 'roots/list';
-
-/** What lies at a path of own members, if anything does. */
-export const dig = (value: unknown, ...path: string[]): unknown => path.reduce(member, value);
-
-/** A peer's value for a finding. Only scalars are spelled out, since the rest may be of any depth. */
-export const shown = (value: unknown): string =>
-  typeof value === 'object' && value !== null ? 'an object or array' : (JSON.stringify(value) ?? 'nothing');
-
-/** The first breach among some outcomes, or else whether any had a bearing. */
-export const worstOf = (outcomes: Outcome[]): Outcome =>
-  outcomes.find((one) => one && one !== true) ?? outcomes.find(Boolean);
-
-export const refusedWith = ({ error }: Seen, ...codes: number[]): Outcome =>
-  (error && codes.includes(error.code)) || `got ${error ? `the code ${error.code}` : 'a result'}`;
 
 export const wantsInput = ({ from, result }: Seen): boolean =>
   from === 'server' && result?.resultType === 'input_required';

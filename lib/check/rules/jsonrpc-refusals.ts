@@ -1,0 +1,121 @@
+// JSON-RPC 2.0: batches, and what an unknown method or bad input draws.
+// JSON-RPC demands an answer to bad input, and a code that names the error, but does not forbid serving such input.
+import { INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from '../../jsonrpc/errors.ts';
+import type { Conversation } from '../conversation.ts';
+import type { Outcome, Rule } from '../rule.ts';
+import type { Asked, Seen } from '../seen.ts';
+import { advice, JSON_RPC, must } from './jsonrpc.ts';
+import { hasNullParams, isOwed, isTurnedAway } from './views/messages.ts';
+import { hasCode } from './views/outcomes.ts';
+
+export const jsonrpcRefusalRules: Rule[] = [
+  {
+    ...must,
+    id: 'jsonrpc/batch-answered',
+    revisions: ['2025-03-26'],
+    says: 'A batch is accepted, and each request in it gets a response.',
+    spec: 'basic#batching',
+    message({ request, id, event }) {
+      if (!request?.batch || request.kind !== 'request' || request.method === 'initialize') return;
+      // These turn away the caller, its session or its load, whatever the body holds.
+      if ([401, 403, 404, 413, 429, 503].includes(event.http?.status ?? 0)) return;
+      return (id ?? null) !== null || (request.event.wrong ? undefined : 'the batch was refused as a whole');
+    },
+    silence: (asked, conversation) =>
+      asked.batch && asked.method !== 'initialize' && isOwed(asked, conversation)
+        ? `no answer to ${asked.method} in a batch`
+        : undefined,
+  },
+  {
+    ...must,
+    id: 'jsonrpc/empty-batch',
+    revisions: ['2025-03-26'],
+    says: 'An empty array is answered with one error, which is not in an array.',
+    spec: `${JSON_RPC}#batch`,
+    message: ({ request, error, batch }) =>
+      request && isEmptyBatch(request) ? (!!error && !batch) || 'the answer is not a single error' : undefined,
+    silence: (asked, conversation) =>
+      asked.from === 'client' && isEmptyBatch(asked) ? unrefused(asked, conversation) : undefined,
+  },
+  {
+    ...must,
+    id: 'jsonrpc/no-batch',
+    revisions: ['2025-06-18', '2025-11-25', '2026-07-28'],
+    says: 'A message is sent alone, never in an array.',
+    spec: 'basic#messages',
+    message: isAlone,
+  },
+  {
+    ...advice,
+    id: 'jsonrpc/unpromised-batch',
+    revisions: ['2024-11-05'],
+    role: 'both',
+    says: 'No batch is sent, since this revision neither forbids batches nor makes a peer accept them.',
+    spec: 'basic/messages',
+    message: isAlone,
+  },
+  {
+    ...must,
+    id: 'jsonrpc/unknown-method',
+    says: 'A request for a method that does not exist is answered with an error.',
+    spec: `${JSON_RPC}#response_object`,
+    message: ({ request, result }) => (request?.event.madeUp === 'method' ? !result || 'got a result' : undefined),
+  },
+  {
+    ...must,
+    id: 'jsonrpc/unknown-method-code',
+    says: 'The error for a method that does not exist is -32601.',
+    spec: `${JSON_RPC}#error_object`,
+    message: (seen, conversation) =>
+      seen.request?.event.madeUp === 'method' ? namesError(seen, conversation, METHOD_NOT_FOUND) : undefined,
+  },
+  {
+    ...must,
+    id: 'jsonrpc/parse-error',
+    role: 'server',
+    says: 'Text that is not JSON is answered with -32700.',
+    spec: `${JSON_RPC}#response_object`,
+    message: (seen, conversation) =>
+      seen.request && seen.request.value === undefined ? namesError(seen, conversation, PARSE_ERROR) : undefined,
+    silence: (asked, conversation) => (asked.value === undefined ? unrefused(asked, conversation) : undefined),
+  },
+  {
+    ...must,
+    id: 'jsonrpc/invalid-request',
+    role: 'server',
+    says: 'JSON that is no valid request gets a response, unless it is meant as a notification or a response.',
+    spec: `${JSON_RPC}#response_object`,
+    message: ({ request }) => (request && isInvalidRequest(request)) || undefined,
+    silence: (asked, conversation) =>
+      isInvalidRequest(asked) || (hasNullParams(asked) && !asked.cancelled)
+        ? unrefused(asked, conversation)
+        : undefined,
+  },
+  {
+    ...advice,
+    id: 'jsonrpc/invalid-request-code',
+    says: 'JSON that is no valid request is refused with -32600, or with -32602 if its params are at fault.',
+    spec: `${JSON_RPC}#error_object`,
+    message: (seen) =>
+      seen.request && isInvalidRequest(seen.request) ? hasCode(seen, INVALID_REQUEST, INVALID_PARAMS) : undefined,
+  },
+];
+
+function isAlone({ batch, value, request, kind }: Seen): Outcome {
+  if (kind === 'invalid' || (batch && (batch[0] !== value || request?.batch))) return;
+  return !batch || 'this revision has no batches';
+}
+
+/** A refusal by HTTP may have a cause of its own, such as a lost session, and then its code is another. */
+const namesError = (seen: Seen, conversation: Conversation, code: number): Outcome =>
+  seen.error && (seen.error.code === code || !isTurnedAway(seen.event.http?.id, conversation))
+    ? hasCode(seen, code)
+    : undefined;
+
+const unrefused = ({ event }: Asked, conversation: Conversation): Outcome =>
+  isTurnedAway(event.http?.id, conversation) ? undefined : 'no answer';
+
+const isEmptyBatch = ({ value, batch }: Seen): boolean => !batch && Array.isArray(value);
+
+const isInvalidRequest = (seen: Seen): boolean =>
+  seen.kind === 'invalid' && seen.value !== undefined && !(isEmptyBatch(seen) && seen.revision?.batches);

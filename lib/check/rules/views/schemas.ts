@@ -1,0 +1,72 @@
+// What the rules of tools read from a tool’s schemas: whether they compile, what they refuse, and their header marks.
+import { isObject, type JsonObject } from '../../../jsonrpc/messages.ts';
+import { compileSchema, type JsonSchema, type SchemaOptions } from '../../../schema/compile.ts';
+import type { Seen } from '../../seen.ts';
+import { dig, member } from '../../values.ts';
+
+type Validator = ReturnType<typeof compileSchema>;
+const compiled = {
+  '2020-12': new WeakMap<JsonObject, Validator | string>(),
+  'draft-07': new WeakMap<JsonObject, Validator | string>(),
+};
+
+/** A validator, or why there is none. */
+export function validatorOf(schema: JsonObject, dialect: SchemaOptions['dialect'] = '2020-12'): Validator | string {
+  let validator = compiled[dialect].get(schema);
+  try {
+    validator ??= compileSchema(schema as JsonSchema, { dialect });
+  } catch (error) {
+    validator = (error as Error).message;
+  }
+  compiled[dialect].set(schema, validator);
+  return validator;
+}
+
+/** Nothing, if it cannot be told. Before 2025-11-25 there is no default dialect, so a value may fit either. */
+export function issuesOf(schema: JsonObject, value: unknown, { revision }: Seen): string[] | undefined {
+  const dialects = revision?.name === '2025-06-18' ? (['2020-12', 'draft-07'] as const) : [undefined];
+  const all = dialects
+    .map((dialect) => validatorOf(schema, dialect))
+    .flatMap((check) => (typeof check === 'string' ? [] : [check(value)]));
+  const issues = all.find(({ length }) => length === 0) ?? all[0];
+  return issues?.some((issue) => issue.includes('cannot be checked')) ? undefined : issues;
+}
+
+/** Some generators list an argument as required although it has a default, or takes anything, absence included. */
+export function missingArgument({ inputSchema }: JsonObject, { request }: Seen): string | undefined {
+  const required = member(inputSchema, 'required');
+  return (Array.isArray(required) ? required : []).find((name) => {
+    const property = typeof name === 'string' ? dig(inputSchema, 'properties', name) : undefined;
+    return (
+      isObject(property) &&
+      property.type !== undefined &&
+      property.default === undefined &&
+      member(request?.params.arguments, name) === undefined
+    );
+  });
+}
+
+type Mark = { mark: unknown; type: unknown; isReachable: boolean };
+
+/** Every `x-mcp-header` that stands as a keyword, and not as the name of a property or inside an example. */
+export function marksIn(root: unknown): Mark[] {
+  const marks: Mark[] = [];
+  const queue: [schema: unknown, isReachable: boolean][] = [[root, true]];
+  for (const [schema, isReachable] of queue) {
+    if (Array.isArray(schema)) for (const inner of schema) queue.push([inner, false]);
+    if (!isObject(schema)) continue;
+    for (const [keyword, value] of Object.entries(schema)) {
+      if (keyword === 'x-mcp-header')
+        marks.push({ mark: value, type: schema.type, isReachable: isReachable && schema !== root });
+      else if (HOLDS_SCHEMA.test(keyword)) queue.push([value, false]);
+      else if (HOLDS_BY_NAME.test(keyword) && isObject(value)) {
+        for (const inner of Object.values(value)) queue.push([inner, isReachable && keyword === 'properties']);
+      }
+    }
+  }
+  return marks;
+}
+
+const HOLDS_SCHEMA =
+  /^((all|any|one)Of|not|if|then|else|items|prefixItems|contains|propertyNames|(additional|unevaluated)(Items|Properties))$/;
+const HOLDS_BY_NAME = /^(properties|patternProperties|\$defs|definitions|dependencies|dependentSchemas)$/;
