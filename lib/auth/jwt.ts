@@ -52,10 +52,7 @@ export const sha256 = async (text: string): Promise<string> =>
 const base64url = (bytes: ArrayBuffer | Uint8Array): string =>
   toBase64(bytes).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
 
-const fromBase64url = (text: string) =>
-  fromBase64(
-    text
-      .replaceAll('-', '+')
-      .replaceAll('_', '/')
-      .padEnd(Math.ceil(text.length / 4) * 4, '='),
-  );
+function fromBase64url(text: string) {
+  const unpadded = text.replaceAll('-', '+').replaceAll('_', '/');
+  return fromBase64(unpadded.padEnd(Math.ceil(text.length / 4) * 4, '='));
+}

@@ -4,6 +4,7 @@ import { textOf } from '../http/body.ts';
 import { isLoopback } from '../http/loopback.ts';
 import { quote } from '../http/redact.ts';
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
+import { parsed } from '../protocol/json.ts';
 
 export type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
@@ -60,12 +61,8 @@ export async function requestJson(
     throw new AuthError(`${url.origin} could not be reached${signal.aborted ? ` within ${TIMEOUT_MS} ms` : ''}`);
   }
   if (text === undefined && response.ok) throw new AuthError(`${url.origin} sent more than ${MAX_BYTES} bytes`);
-  try {
-    const json: unknown = JSON.parse(text ?? '');
-    return { response, json: isObject(json) ? json : undefined };
-  } catch {
-    return { response };
-  }
+  const json = parsed(text ?? '');
+  return { response, json: isObject(json) ? json : undefined };
 }
 
 /** Words a refusal. A server that quotes what it was sent must not get that into a log. */

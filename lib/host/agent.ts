@@ -1,12 +1,12 @@
 // The agent loop: ask the model, run the calls that it wants side by side, give it the results, and ask again.
 // However the loop ends, every call in the conversation has its result, so the conversation can go on.
+import { until } from '../client/signals.ts';
 import { messageOf } from '../jsonrpc/errors.ts';
 import { isObject } from '../jsonrpc/messages.ts';
-import type { MaybePromise, Signal } from '../jsonrpc/platform.ts';
-import type { ToolResult } from '../protocol/types.ts';
+import type { Signal } from '../jsonrpc/platform.ts';
 import type { AgentMessage, Model, ModelReply } from './conversation.ts';
 import type { Host } from './host.ts';
-import { argumentsOf, capped, textPart } from './parts.ts';
+import { argumentsOf, capped, failure } from './parts.ts';
 
 /** What `runAgent` is given. */
 export interface AgentOptions<Original = never> {
@@ -43,55 +43,43 @@ export async function runAgent<Original = never>(
       throw new RangeError(`${name} must be a whole number from 1, not ${limit}`);
     }
   }
-  let onAbort = () => {};
-  const aborted = new Promise<void>((resolve) => (onAbort = resolve));
-  signal?.addEventListener('abort', onAbort);
-  /** Does not wait for a model or an approval that ignores the signal. */
-  const unlessAborted = async <T>(start: () => MaybePromise<T>): Promise<T> => {
-    signal?.throwIfAborted();
-    return Promise.race([start(), aborted.then(() => Promise.reject(signal?.reason))]);
-  };
 
   const call = async ({ name, arguments: given }: ModelReply['calls'][number], incomplete?: string) => {
     if (incomplete) return failure(`The call did not run, because the reply was broken off: ${incomplete}.`);
     const args = argumentsOf(given);
     if (!isObject(args)) return failure(`The call did not run: the arguments of ${name} must be a valid JSON object.`);
     try {
-      return await unlessAborted(() => host.callTool(name, args, { signal, timeoutMs }));
+      signal?.throwIfAborted();
+      return await until(signal, host.callTool(name, args, { signal, timeoutMs }));
     } catch (error) {
       if (signal?.aborted) return failure('The call was cancelled. It may or may not have taken effect.');
       return failure(`The call of ${name} failed: ${messageOf(error)}`);
     }
   };
 
-  try {
-    for (let steps = 1; ; steps++) {
-      const reply = await unlessAborted(() => model({ messages: [...messages], tools: host.tools, signal }));
-      if (!Array.isArray(reply?.calls)) {
-        throw new TypeError('The model must return { role, text, calls }, as fromAnthropic and fromOpenAI do');
-      }
-      const { text, calls, incomplete, paused }: ModelReply<Original> = reply;
-      onMessage?.(reply);
-      const results = await Promise.all(
-        calls.map(async (one) => {
-          const result = await call(one, incomplete);
-          return { id: one.id, content: capped(result, maxResultCharacters), isError: result.isError === true };
-        }),
-      );
-      // Added together, so that no call is ever without its result.
-      messages.push(reply);
-      if (results.length > 0) {
-        messages.push({ role: 'tool', results });
-        onMessage?.({ role: 'tool', results });
-      }
-      signal?.throwIfAborted();
-      if (incomplete) return { stop: 'incomplete', text, steps };
-      if (results.length === 0 && !paused) return { stop: 'done', text, steps };
-      if (steps === maxSteps) return { stop: 'maxSteps', text, steps };
+  signal?.throwIfAborted();
+  for (let steps = 1; ; steps++) {
+    const reply = await until(signal, model({ messages: [...messages], tools: host.tools, signal }));
+    if (!Array.isArray(reply?.calls)) {
+      throw new TypeError('The model must return { role, text, calls }, as fromAnthropic and fromOpenAI do');
     }
-  } finally {
-    signal?.removeEventListener('abort', onAbort);
+    const { text, calls, incomplete, paused }: ModelReply<Original> = reply;
+    onMessage?.(reply);
+    const results = await Promise.all(
+      calls.map(async (one) => {
+        const result = await call(one, incomplete);
+        return { id: one.id, content: capped(result, maxResultCharacters), isError: result.isError === true };
+      }),
+    );
+    // Added together, so that no call is ever without its result.
+    messages.push(reply);
+    if (results.length > 0) {
+      messages.push({ role: 'tool', results });
+      onMessage?.({ role: 'tool', results });
+    }
+    signal?.throwIfAborted();
+    if (incomplete) return { stop: 'incomplete', text, steps };
+    if (results.length === 0 && !paused) return { stop: 'done', text, steps };
+    if (steps === maxSteps) return { stop: 'maxSteps', text, steps };
   }
 }
-
-const failure = (text: string): ToolResult => ({ content: [textPart(text)], isError: true });

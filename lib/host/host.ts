@@ -9,6 +9,7 @@ import type { Change, Prompt, Resource, ResourceTemplate, ToolResult } from '../
 import { Member, type ServerState } from './member.ts';
 import type { Offer } from './offer.ts';
 import type { HostOptions, ServerEntry } from './options.ts';
+import { failure } from './parts.ts';
 import { digestOf } from './pins.ts';
 import { type HostTool, isAllowed, tokensOf, type WithheldTool } from './tools.ts';
 
@@ -114,20 +115,20 @@ export class Host {
       return member?.offer?.tools.get(name);
     };
     const listed = await current();
-    if (!member || !listed) return refusal(`There is no tool named ${JSON.stringify(name)}.`);
+    if (!member || !listed) return failure(`There is no tool named ${JSON.stringify(name)}.`);
     if (listed.withheld)
-      return refusal(`The tool ${name} is ${listed.withheld}, and withheld until the user accepts it.`);
+      return failure(`The tool ${name} is ${listed.withheld}, and withheld until the user accepts it.`);
 
     const { server, definition: tool } = listed.tool;
     const allowed = isAllowed(member.entry, tool);
     const { approve = () => allowed } = this.#options;
     const request = { server, tool, arguments: JSON.parse(sent), allowed, signal };
     if ((await until(signal, approve(request))) !== true) {
-      return refusal(`The call of ${name} was not approved, and did not run.`);
+      return failure(`The call of ${name} was not approved, and did not run.`);
     }
     const now = await current();
     if (now !== listed && (now?.withheld || now?.digest !== listed.digest)) {
-      return refusal(`The tool ${name} changed while it awaited approval, and did not run.`);
+      return failure(`The tool ${name} changed while it awaited approval, and did not run.`);
     }
     return member.ready().callTool(tool.name, JSON.parse(sent), options);
   }
@@ -183,5 +184,3 @@ export class Host {
 
 const offered = (offer: Offer | undefined): HostTool[] =>
   [...(offer?.tools.values() ?? [])].filter(({ withheld }) => !withheld).map(({ tool }) => tool);
-
-const refusal = (text: string): ToolResult => ({ content: [{ type: 'text', text }], isError: true });

@@ -1,5 +1,6 @@
 // What a model can read of a tool's result: text, images and sounds, within a size.
 import { isObject } from '../jsonrpc/messages.ts';
+import { parsed } from '../protocol/json.ts';
 import type { Content, MediaContent, TextContent, ToolResult } from '../protocol/types.ts';
 
 export type Part = TextContent | MediaContent;
@@ -8,13 +9,8 @@ export type Part = TextContent | MediaContent;
 const IMAGE_TYPES = ['image/jpeg', 'image/png', 'image/gif', 'image/webp'] as const;
 
 /** Never empty and never blank, since an API may refuse either. Structured content comes last, unless it is a repeat. */
-export function partsOf({
-  content,
-  structuredContent,
-}: {
-  content: string | readonly Content[];
-  structuredContent?: unknown;
-}): Part[] {
+export function partsOf(result: { content: string | readonly Content[]; structuredContent?: unknown }): Part[] {
+  const { content, structuredContent } = result;
   const blocks = typeof content === 'string' ? [textPart(content)] : content;
   const parts = blocks.map(partOf).filter((part) => part.type !== 'text' || part.text.trim());
   if (structuredContent !== undefined && !repeats(structuredContent, blocks)) {
@@ -50,6 +46,9 @@ export const textPart = (text: string): { type: 'text'; text: string } => ({
   text: text.replace(/\p{Cs}/gu, '\ufffd'),
 });
 
+/** A result that tells the model why it has no other. */
+export const failure = (text: string): ToolResult => ({ content: [textPart(text)], isError: true });
+
 /** The part as text: its own, or a note that stands for what an API cannot take. */
 export const asText = (part: Part): { type: 'text'; text: string } =>
   textPart(part.type === 'text' ? part.text : `[Left out: ${part.type} of type ${part.mimeType}]`);
@@ -78,7 +77,7 @@ function partOf(block: Content): Part {
       text,
       blob,
       mimeType = 'application/octet-stream',
-    }: Partial<Record<'uri' | 'text' | 'blob' | 'mimeType', string>> = block.resource;
+    } = block.resource as Partial<Record<string, string>>;
     if (typeof text === 'string') return textPart(`[Resource ${uri}]\n${text}`);
     const type = (['image', 'audio'] as const).find((kind) => String(mimeType).toLowerCase().startsWith(`${kind}/`));
     return type && blob ? partOf({ type, data: blob, mimeType }) : textPart(`[Left out: ${uri}, of type ${mimeType}]`);
@@ -92,15 +91,6 @@ function repeats(structured: unknown, blocks: readonly Content[]): boolean {
   const forms = [structured, ...(members.length === 1 ? members : [])].map((value) => JSON.stringify(value));
   const texts = blocks.flatMap((block) => (block?.type === 'text' ? [block.text, parsed(block.text)] : []));
   return (blocks.length > 0 ? [blocks, ...texts] : []).some((value) => forms.includes(JSON.stringify(value)));
-}
-
-/** The value of JSON text, or else the text itself. */
-export function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
 }
 
 /** Arguments as a model gave them, read if they are text. A model may give no text for a tool that takes nothing. */

@@ -1,6 +1,6 @@
 // Pinning: a server that was reviewed once must not be able to rewrite a tool's description unseen.
 import type { MaybePromise } from '../jsonrpc/platform.ts';
-import { canonical } from '../protocol/canonical.ts';
+import { canonical } from '../protocol/json.ts';
 
 /** Keeps the accepted digest of each tool. `pinFile` from `baremcp/node/host` is one. */
 export interface PinStore {

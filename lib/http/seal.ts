@@ -16,10 +16,8 @@ const SALT_BYTES = 32;
 /** Throws at once if the keys are unusable. */
 export function sealingVault({ sealingKeys }: SealingOptions): Vault {
   const isSecret = (key: unknown) => typeof key === 'string' && key.length >= 32;
-  if (
-    sealingKeys !== undefined &&
-    !(Array.isArray(sealingKeys) && sealingKeys.length > 0 && sealingKeys.every(isSecret))
-  ) {
+  const isUsable = Array.isArray(sealingKeys) && sealingKeys.length > 0 && sealingKeys.every(isSecret);
+  if (sealingKeys !== undefined && !isUsable) {
     throw new TypeError('sealingKeys must list one or more secrets of at least 32 characters');
   }
   // Drawn on first use: some hosts forbid randomness while a module loads.
@@ -30,11 +28,8 @@ export function sealingVault({ sealingKeys }: SealingOptions): Vault {
     digest: async (text) => toBase64(await crypto.subtle.digest('SHA-256', bytesOf(text))),
     async seal(state, binding) {
       const salt = crypto.getRandomValues(new Uint8Array(SALT_BYTES));
-      const sealed = await crypto.subtle.encrypt(
-        cipher(salt, binding),
-        await keyFor(secrets()[0] ?? '', salt),
-        bytesOf(state),
-      );
+      const key = await keyFor(secrets()[0] ?? '', salt);
+      const sealed = await crypto.subtle.encrypt(cipher(salt, binding), key, bytesOf(state));
       return `1.${toBase64(salt)}.${toBase64(sealed)}`;
     },
     async open(token, binding) {
@@ -42,9 +37,8 @@ export function sealingVault({ sealingKeys }: SealingOptions): Vault {
       for (const secret of secrets()) {
         try {
           const key = await keyFor(secret, fromBase64(salt));
-          return new TextDecoder().decode(
-            await crypto.subtle.decrypt(cipher(fromBase64(salt), binding), key, fromBase64(sealed)),
-          );
+          const state = await crypto.subtle.decrypt(cipher(fromBase64(salt), binding), key, fromBase64(sealed));
+          return new TextDecoder().decode(state);
         } catch {
           // Another key's, or changed.
         }

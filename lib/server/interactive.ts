@@ -3,7 +3,7 @@
 // round ends in `input_required` and the client calls again. After a handshake, the rounds loop here.
 import { ClosedError, INVALID_PARAMS, RpcError } from '../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
-import { canonical } from '../protocol/canonical.ts';
+import { canonical } from '../protocol/json.ts';
 import type { Question } from '../protocol/questions.ts';
 import type { Exchange } from './call.ts';
 import type { Vault } from './connection.ts';

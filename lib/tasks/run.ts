@@ -28,10 +28,7 @@ export class Run {
   readonly #store: TaskStore;
   /** Every key that a question has had, since none may be used twice. */
   readonly #keys = new Set<string>();
-  readonly #waiting = new Map<
-    string,
-    { key: string; resolve: (answer: unknown) => void; reject: (error: Error) => void }
-  >();
+  readonly #waiting = new Map<string, { key: string; resolve(answer: unknown): void; reject(error: Error): void }>();
   #stored?: Task;
   #saving = Promise.resolve();
   #isQueued = false;
@@ -78,7 +75,10 @@ export class Run {
     }, this.task.pollIntervalMs);
     // A task that only waits for its client is no reason for a process to stay.
     (timer as { unref?(): void }).unref?.();
-    this.#release = () => (clearInterval(timer), onOver());
+    this.#release = () => {
+      clearInterval(timer);
+      onOver();
+    };
     work(this.#call)
       .then((result) => JSON.parse(JSON.stringify({ resultType: 'complete', ...result })))
       .then(
@@ -130,7 +130,7 @@ export class Run {
     if (isOver(this.task)) return;
     this.#update({ statusMessage: undefined, inputRequests: undefined, ...change });
     if (change.status !== 'completed') this.#call.cancel();
-    for (const { reject } of this.#waiting.values()) reject(new ClosedError('The task is over'));
+    for (const question of this.#waiting.values()) question.reject(new ClosedError('The task is over'));
     this.#waiting.clear();
   }
 

@@ -83,10 +83,8 @@ export function tasks(options: TaskOptions = {}): Feature {
     const { inputResponses } = call.params;
     expectParam(isObject(inputResponses), 'inputResponses', 'an object');
     const awaited = Object.entries(inputResponses).filter(([key]) => Object.hasOwn(task.inputRequests ?? {}, key));
-    return tell(
-      task,
-      awaited.map(([key, answer]) => [answerTo(key), answer]),
-    );
+    const notes = awaited.map(([key, answer]): Note => [answerTo(key), answer]);
+    return tell(task, notes);
   }
 
   const cancel = async (call: Exchange) => tell(await find(call), [[CANCEL, true]]);

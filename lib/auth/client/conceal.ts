@@ -21,10 +21,8 @@ export function conceal(response: Response, token: string): Response {
     },
     flush: (output) => output.enqueue(held),
   });
-  const headers = [...response.headers].map(([name, value]): [string, string] => [
-    name,
-    value.replaceAll(token, '...'),
-  ]);
+  const headers = new Headers();
+  for (const [name, value] of response.headers) headers.append(name, value.replaceAll(token, '...'));
   const text = body?.pipeThrough(new TextDecoderStream()).pipeThrough(filter);
   const copy = new Response(text?.pipeThrough(new TextEncoderStream()), { status, headers });
   return Object.defineProperty(copy, 'url', { value: url });

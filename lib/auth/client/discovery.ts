@@ -67,13 +67,9 @@ export async function discover(send: Fetch, server: URL, challenge: Challenge, p
   if (!found && published) throw new AuthError(`${base.origin} publishes no authorization server metadata`);
   const metadata = found ?? defaultsFor(issuer);
   const claimed = String(metadata.issuer);
-  if (
-    published
-      ? claimed !== issuer
-      : /[^!-~]/.test(claimed) || !URL.canParse(claimed) || new URL(claimed).origin !== issuer
-  ) {
-    throw new AuthError(`The metadata at ${base.origin} is for another issuer`);
-  }
+  const isAtOrigin = !/[^!-~]/.test(claimed) && URL.canParse(claimed) && new URL(claimed).origin === issuer;
+  const isOurs = published ? claimed === issuer : isAtOrigin;
+  if (!isOurs) throw new AuthError(`The metadata at ${base.origin} is for another issuer`);
   return { server, resource, scopes: stringsIn(scopes_supported), issuer: claimed, metadata };
 }
 

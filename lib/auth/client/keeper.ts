@@ -113,14 +113,9 @@ export class Keeper {
       answer = await requestToken(this.#party.fetch, endpoint, { ...form, resource });
     } catch (error) {
       // The issuer has forgotten a client that registered itself.
-      if (
-        error instanceof AuthError &&
-        error.code === 'invalid_client' &&
-        endpoint.client &&
-        'redirectUri' in endpoint.client
-      ) {
+      const isForgotten = error instanceof AuthError && error.code === 'invalid_client';
+      if (isForgotten && 'redirectUri' in (endpoint.client ?? {}))
         await this.#party.store.set('clients', issuer, undefined);
-      }
       throw error;
     }
     const { access_token, token_type, refresh_token, expires_in, scope } = answer;

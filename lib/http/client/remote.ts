@@ -2,6 +2,7 @@
 // Errors name its origin alone, since a path or a query may hold a key.
 import { ClosedError, LimitError, messageOf, ProtocolError, RpcError, TimeoutError } from '../../jsonrpc/errors.ts';
 import { classify, encode, type Response as RpcResponse } from '../../jsonrpc/messages.ts';
+import { parsed } from '../../protocol/json.ts';
 import { textOf } from '../body.ts';
 import { HttpError } from '../error.ts';
 import { SESSION_HEADER } from '../mirror.ts';
@@ -79,7 +80,8 @@ export class Remote {
   async refusal(response: Response, what: string): Promise<{ error: HttpError; text: string; rpc?: RpcResponse }> {
     const { status, headers, url } = response;
     let text = (await textOf(response.body, 65_536).catch(() => '')) ?? '';
-    const rpc = errorIn(text);
+    const decoded = classify(parsed(text));
+    const rpc = decoded.kind === 'response' && decoded.error ? decoded : undefined;
     const said = rpc?.error?.message ?? (headers.get('content-type')?.startsWith('text/plain') ? text : '');
     if (rpc?.error) {
       rpc.error.message = redact(said, this.#secrets());
@@ -113,12 +115,3 @@ const isAboutCredentials = ({ status, headers }: HttpError): boolean =>
 
 /** A browser hides a redirect behind the status 0. */
 const isRedirect = (status: number): boolean => status === 0 || (status >= 300 && status < 400);
-
-function errorIn(text: string): RpcResponse | undefined {
-  try {
-    const message = classify(JSON.parse(text));
-    return message.kind === 'response' && message.error ? message : undefined;
-  } catch {
-    return undefined;
-  }
-}

@@ -1,6 +1,7 @@
 // The endpoint as a function from `Request` to `Response`, for workers, Deno and Bun.
 import type { Server } from '../../server/server.ts';
 import { textOf } from '../body.ts';
+import { bytesOf } from '../bytes.ts';
 import { HttpError } from '../error.ts';
 import { Endpoint } from './endpoint.ts';
 import type { HttpOptions, HttpRequest, Sink } from './options.ts';
@@ -33,7 +34,6 @@ function plain(request: Request): HttpRequest {
 
 function sinkFor(request: Request, resolve: (response: Response) => void): Sink {
   const headers = {};
-  const encoder = new TextEncoder();
   let stream: ReadableStreamDefaultController<Uint8Array> | undefined;
   let listener: (() => void) | undefined;
   let gone = false;
@@ -59,11 +59,10 @@ function sinkFor(request: Request, resolve: (response: Response) => void): Sink 
           leave();
         },
       };
-      resolve(
-        new Response(new ReadableStream(source, new ByteLengthQueuingStrategy({ highWaterMark: 0 })), { headers }),
-      );
+      const body = new ReadableStream(source, new ByteLengthQueuingStrategy({ highWaterMark: 0 }));
+      resolve(new Response(body, { headers }));
     },
-    write: (text) => stream?.enqueue(encoder.encode(text)),
+    write: (text) => stream?.enqueue(bytesOf(text)),
     end,
     abort() {
       stream?.error(new RangeError('More output waits than maxQueuedBytes'));

@@ -1,0 +1,17 @@
+// JSON text from a peer, which may be no JSON at all, or have its keys in another order each time.
+import { isObject } from '../jsonrpc/messages.ts';
+
+/** The value of JSON text, or else the text itself. */
+export function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+/** JSON with sorted keys: one text for each value, to compare or to digest. */
+export const canonical = (value: unknown): string =>
+  JSON.stringify(value, (_, item: unknown) =>
+    isObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
+  );
