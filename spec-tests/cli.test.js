@@ -183,7 +183,7 @@ describe('the command', { concurrency: 4 }, () => {
     // The echo server takes no file.
     writeFileSync(join(folder, 'copy/dist/examples/notes.js'), "process.argv.length = 2; await import('./echo.js');");
     const { status, stderr } = await run(['demo'], { main: join(copy, 'dist/cli/main.js') });
-    assert.match(stderr, /the demo went wrong: expected "The server agrees/);
+    assert.match(stderr, /the demo went wrong: expected "A response has the same id/);
     assert.equal(status, 1);
   });
 });

@@ -6,11 +6,17 @@ import { ARROWS, oneLine, out } from './terminal.ts';
 /** A line that should come, and what to say about it. */
 export interface Cue {
   from: 'client' | 'server';
-  /** A method, an error's code, or "result" for one without `isError`. */
+  /** A method, an error's code, "isError" for a result that has it, or else "result". */
   kind: string | number;
   comment: string;
   /** Text that the line must hold. */
   holds: string[];
+}
+
+/** Lines that belong together. One with a title starts a step. */
+export interface Passage {
+  title?: string;
+  cues: Cue[];
 }
 
 const cueFrom =
@@ -34,16 +40,13 @@ export class Narrator {
     if (!this.#json) out.line(text);
   }
 
-  heading(text: string): void {
-    this.say(`\n${out.paint('bold', text)}`);
-  }
-
   /** Moves on to the next lines. Throws unless the last ones all came, as told. */
-  expect(cues: Cue[]): void {
+  expect({ title, cues }: Passage): void {
     const [missing] = this.#cues;
     const fault = this.#fault ?? (missing && `nothing came for "${missing.comment}"`);
     if (fault) throw new Error(`the demo went wrong: ${fault}`);
     this.#cues = [...cues];
+    if (title) this.say(`\n${out.paint('bold', title)}`);
   }
 
   readonly hear = (from: Cue['from'], text: string): void => {
@@ -54,7 +57,8 @@ export class Narrator {
     } else if (this.#json) {
       out.line(oneLine({ from, message: JSON.parse(text) as unknown, comment: cue.comment }));
     } else {
-      const colour = from === 'client' ? 'cyan' : cue.kind === 'result' ? 'green' : 'yellow';
+      const failed = typeof cue.kind === 'number' || cue.kind === 'isError';
+      const colour = from === 'client' ? 'cyan' : failed ? 'yellow' : 'green';
       const gap = from === 'client' ? '\n' : '';
       out.line(`${gap}  ${cue.comment}\n${out.paint(colour, `  ${ARROWS[from]} ${oneLine(text)}`)}`);
     }
@@ -65,5 +69,5 @@ function kindOf(text: string): Cue['kind'] | undefined {
   const message = decode(text, {});
   if (Array.isArray(message) || message.kind === 'invalid') return undefined;
   if (message.kind !== 'response') return message.method;
-  return message.error?.code ?? (message.result?.isError ? undefined : 'result');
+  return message.error?.code ?? (message.result?.isError ? 'isError' : 'result');
 }
