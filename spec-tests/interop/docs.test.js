@@ -25,6 +25,7 @@ const RUN_ELSEWHERE = {
     (name) => `docs/embedding/${name}`,
   ),
   'replicas.test.js': ['docs/replicas/replica'],
+  'tour.test.js': ['docs/tour/tiny'],
 };
 
 /** How each of the others is run, and what it must do. */
@@ -107,11 +108,14 @@ test('every block is run by one test', () => {
   assert.deepEqual(blocks.map(({ id }) => id).sort(), covered.sort());
 });
 
-describe('the blocks, compiled against the package', () => {
+describe('against the package', () => {
+  let typeErrors;
+  // The compiler emits despite errors, so one block's fault does not hide how the others run.
   before(async () => {
-    await compile();
+    await compile().catch((error) => (typeErrors = error));
     await furnish();
   });
+  test('every block compiles', () => assert.ifError(typeErrors));
   for (const [block, check] of Object.entries(RUNS)) test(`${block} runs`, { timeout: 60_000 }, (t) => check(block, t));
 });
 
