@@ -118,3 +118,28 @@ test('the recordings are whole, name their peers and no path, and cover each SDK
 for (const name of fs.readdirSync(folder).filter((one) => one.includes('-client-'))) {
   test(`our server answers ${name} as it did`, () => assertReplay(recorded(name), memoryTransport(desk()), quick));
 }
+
+test('a task’s id is rebound wherever it stands, and the server is held to the one that it gave', async () => {
+  const related = (taskId) => ({ _meta: { 'io.modelcontextprotocol/related-task': { taskId } } });
+  const talk = (taskId, listed = taskId) => [
+    ['tools/call', { name: 'slow' }, { task: { taskId } }],
+    ['tasks/get', { taskId }, { taskId }],
+    ['tasks/result', { taskId }, related(taskId)],
+    ['tasks/list', {}, { tasks: [{ taskId: listed }] }],
+  ];
+  const lines = talk('recorded').flatMap(([method, params, result], id) => [
+    { from: 'client', message: { jsonrpc: '2.0', id, method, params } },
+    { from: 'server', message: { jsonrpc: '2.0', id, result } },
+  ]);
+  const text = [{ transcript: 1 }, ...lines].map((line) => JSON.stringify(line)).join('\n');
+  function serving(rows) {
+    let client;
+    function send({ id, params }) {
+      assert.deepEqual(params, rows[id][1]);
+      client.receive(JSON.stringify({ jsonrpc: '2.0', id, result: rows[id][2] }));
+    }
+    return { open: (receiver) => void (client = receiver), send, close() {} };
+  }
+  await assertReplay(text, serving(talk('live')));
+  await assert.rejects(assertReplay(text, serving(talk('live', 'other'))), /taskId: expected "live", got "other"/);
+});

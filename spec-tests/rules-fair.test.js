@@ -84,3 +84,20 @@ test('an unknown method in an unknown version may be refused for either', () => 
   const refusal = server({ id: 2, error: { code: -32601, message: 'Method not found' } });
   assert.deepEqual(broken([discover, discovered, client({ id: 2, method: 'a/b', params: { _meta } }), refusal]), []);
 });
+
+test('the refusal of a POST is tied to its batch, even under an id that the server made up', () => {
+  const json = { 'content-type': 'application/json' };
+  const post = (id) => ({ id, method: 'POST', headers: { ...json, accept: 'application/json, text/event-stream' } });
+  const reply = (id, status) => ({ id, status, headers: json, closed: true });
+  const refusal = (id, status) => [
+    client(hello('2025-03-26'), post(1)),
+    server(welcome('2025-03-26'), reply(1, 200)),
+    client(initialized, post(2)),
+    { from: 'server', http: reply(2, 202) },
+    { from: 'client', message: [2, 3].map((one) => client({ id: one, method: 'ping' }).message), http: post(3) },
+    server({ id, error: { code: -32602, message: 'Invalid' } }, reply(3, status)),
+    { from: 'client', waited: 5000 },
+  ];
+  assert.deepEqual(broken(refusal('server-error', 400)), ['jsonrpc/batch-answered']);
+  assert.deepEqual(broken(refusal('server-error', 429)), []);
+});

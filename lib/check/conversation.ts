@@ -2,17 +2,10 @@
 // await an answer. It judges nothing, and takes whatever a peer may send.
 import { PARSE_ERROR } from '../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
-import {
-  HEADER_MISMATCH,
-  META_CAPABILITIES,
-  NEWEST,
-  type Revision,
-  revisionNamed,
-  UNSUPPORTED_VERSION,
-} from '../protocol/revisions.ts';
+import { HEADER_MISMATCH, META_CAPABILITIES, NEWEST, type Revision, revisionNamed, UNSUPPORTED_VERSION } from '../protocol/revisions.ts';
 import { Recent } from './maps.ts';
 import { Pending } from './pending.ts';
-import { type Asked, claimIn, messagesIn, namesVersion, otherSide, type Seen } from './seen.ts';
+import { type Asked, claimIn, messagesIn, namesItsRequest, namesVersion, otherSide, type Seen } from './seen.ts';
 import type { Header, Side, TranscriptEvent } from './transcript.ts';
 import { member } from './values.ts';
 
@@ -107,7 +100,7 @@ export class Conversation {
     const { from, kind, meant, method, request, result, event } = seen;
     if (request) {
       // One error with no id refuses a whole batch.
-      const isWhole = request.batch && !seen.batch && (seen.id ?? null) === null;
+      const isWhole = request.batch && !seen.batch && !namesItsRequest(seen);
       const refused = isWhole
         ? (event.http && this.exchanges.get(event.http.id)?.sent) || this.#pending[request.from].invalid()
         : [];
@@ -190,8 +183,12 @@ export class Conversation {
   /** An error with no id answers what came in its HTTP request, or else the oldest invalid message that it suits. */
   #answeredBy({ from, id, event, error }: Seen): Asked | undefined {
     const asker = otherSide(from);
-    if (id !== undefined && id !== null) return this.find(asker, id, event);
-    if (event.http && from === 'server' && !this.isSse) return this.exchanges.get(event.http.id)?.sent[0];
+    const isOwnResponse = event.http && from === 'server' && !this.isSse;
+    const posted = event.http && isOwnResponse ? this.exchanges.get(event.http.id)?.sent[0] : undefined;
+    // The body of a refusal is about its POST, even under an id that the server made up.
+    const isRefusal = error && (event.http?.status ?? 0) >= 400;
+    if (id !== undefined && id !== null) return this.find(asker, id, event) ?? (isRefusal ? posted : undefined);
+    if (isOwnResponse) return posted;
     const all = this.#pending[asker].invalid();
     const awaited = all.filter(({ overdue }) => !overdue);
     return (

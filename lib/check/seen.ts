@@ -3,7 +3,7 @@ import type { ErrorObject } from '../jsonrpc/errors.ts';
 import { classify, isObject, type JsonObject, type Message } from '../jsonrpc/messages.ts';
 import { META_VERSION, type Revision } from '../protocol/revisions.ts';
 import type { Side, TranscriptEvent } from './transcript.ts';
-import { isBatch, isTooDeep, member, membersOf } from './values.ts';
+import { isBatch, isTooDeep, member, membersOf, show } from './values.ts';
 
 /** One message, or one member of a batch. */
 export interface Seen {
@@ -93,3 +93,7 @@ function pruned(value: unknown, levels: number): unknown {
     Object.entries(levels === 0 ? {} : value).map(([key, item]) => [key, pruned(item, levels - 1)]),
   );
 }
+
+/** Whether a response has the id of the request that it answers, and not null or one of its own making. */
+export const namesItsRequest = ({ id = null, request }: Seen): boolean =>
+  id !== null && show(id) === show(request?.id);

@@ -1,5 +1,5 @@
 // What ties messages together: which exchange each belongs to, and the names (ids, progress tokens, cursors,
-// request state and elicitation ids) that a live peer may choose otherwise than the recorded one did.
+// request state, and the ids of elicitations and tasks) that a live peer may choose anew.
 import { isId, isObject } from '../../jsonrpc/messages.ts';
 import { META_SUBSCRIPTION, META_VERSION } from '../../protocol/revisions.ts';
 import { entryOf } from '../maps.ts';
@@ -98,6 +98,7 @@ export class Directory {
 export class Bindings {
   readonly #opaque = new Map<string, Map<unknown, unknown>>();
   readonly #visits = new Map<unknown, unknown>();
+  readonly #tasks = new Map<unknown, unknown>();
 
   /** Takes the names that the peer chose in `live`, which is its version of `step`. */
   learn({ value, exchange }: Step, live: unknown): void {
@@ -109,6 +110,10 @@ export class Bindings {
       // The notice of completion only repeats a name, so it is held to the one that was given.
       const isGiven = member(value, 'method') !== 'notifications/elicitation/complete';
       if (isGiven && typeof dig(live, ...path) === 'string') this.#visits.set(dig(value, ...path), dig(live, ...path));
+    }
+    for (const path of tasksIn(value)) {
+      const [recorded, name] = [dig(value, ...path), dig(live, ...path)];
+      if (typeof name === 'string' && !this.#tasks.has(recorded)) this.#tasks.set(recorded, name);
     }
     for (const [given] of OPAQUE) {
       const name = dig(live, 'result', given);
@@ -125,6 +130,11 @@ export class Bindings {
     if (method === 'notifications/cancelled') bound = put(bound, CANCELLED, exchange.id);
     bound = put(bound, method === 'notifications/progress' ? PROGRESS : TOKEN, exchange.token);
     for (const path of visitsIn(value)) bound = put(bound, path, this.#visits.get(dig(value, ...path)));
+    for (const path of tasksIn(value)) {
+      // Whoever first names a task chooses its id, so one that we bring in stays as recorded.
+      const recorded = dig(value, ...path);
+      bound = put(bound, path, entryOf(this.#tasks, recorded, () => recorded));
+    }
     for (const [given, returned] of OPAQUE) {
       const path = isPeers ? ['result', given] : ['params', returned];
       bound = put(bound, path, this.#opaque.get(given)?.get(dig(bound, ...path)));
@@ -147,11 +157,28 @@ const OPAQUE = [
 ] as const;
 
 /** Where a message may name a visit to a URL: in its params, or in the error that demands some visits. */
-function visitsIn(message: unknown): string[][] {
-  const path = ['error', 'data', 'elicitations'];
-  const demanded = dig(message, ...path);
-  const places = Array.isArray(demanded) ? demanded.map((_, index) => [...path, `${index}`]) : [['params']];
-  return places.map((place) => [...place, 'elicitationId']).filter((place) => dig(message, ...place) !== undefined);
+const visitsIn = (message: unknown): string[][] => [
+  ...pathsIn(message, ['params', 'elicitationId']),
+  ...pathsIn(message, ['error', 'data', 'elicitations', '*', 'elicitationId']),
+];
+
+/** Where a message may name a task, in 2025-11-25 or in the extension. */
+const tasksIn = (message: unknown): string[][] =>
+  ['params', 'result'].flatMap((body) => TASK_PLACES.flatMap((place) => pathsIn(message, [body, ...place])));
+
+const TASK_PLACES = [
+  ['taskId'],
+  ['task', 'taskId'],
+  ['tasks', '*', 'taskId'],
+  ['notifications', 'taskIds', '*'],
+  ['_meta', 'io.modelcontextprotocol/related-task', 'taskId'],
+];
+
+/** The paths of this pattern that lead to something. `*` is each item of an array. */
+function pathsIn(value: unknown, [step, ...rest]: readonly string[]): string[][] {
+  if (step === undefined || value === undefined) return value === undefined ? [] : [[]];
+  const keys = step === '*' && Array.isArray(value) ? Object.keys(value) : [step];
+  return keys.flatMap((key) => pathsIn(member(value, key), rest).map((path) => [key, ...path]));
 }
 
 /** A copy with another name at `path`, if it has one there. */

@@ -3,7 +3,7 @@
 import { INVALID_PARAMS, INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from '../../jsonrpc/errors.ts';
 import type { Conversation } from '../conversation.ts';
 import type { Outcome, Rule } from '../rule.ts';
-import type { Asked, Seen } from '../seen.ts';
+import { type Asked, namesItsRequest, type Seen } from '../seen.ts';
 import { advice, JSON_RPC, must } from './jsonrpc.ts';
 import { hasNullParams, isOwed, isTurnedAway } from './views/messages.ts';
 import { hasCode } from './views/outcomes.ts';
@@ -15,11 +15,12 @@ export const jsonrpcRefusalRules: Rule[] = [
     revisions: ['2025-03-26'],
     says: 'A batch is accepted, and each request in it gets a response.',
     spec: 'basic#batching',
-    message({ request, id, event }) {
+    message(seen) {
+      const { request, event } = seen;
       if (!request?.batch || request.kind !== 'request' || request.method === 'initialize') return;
       // These turn away the caller, its session or its load, whatever the body holds.
       if ([401, 403, 404, 413, 429, 503].includes(event.http?.status ?? 0)) return;
-      return (id ?? null) !== null || (request.event.wrong ? undefined : 'the batch was refused as a whole');
+      return namesItsRequest(seen) || (request.event.wrong ? undefined : 'the batch was refused as a whole');
     },
     silence: (asked, conversation) =>
       asked.batch && asked.method !== 'initialize' && isOwed(asked, conversation)

@@ -3,7 +3,7 @@ import { INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from '../../jsonrpc/er
 import type { Conversation } from '../conversation.ts';
 import { Recent } from '../maps.ts';
 import { ALL, HANDSHAKE, type Rule, STATELESS } from '../rule.ts';
-import { otherSide, type Seen } from '../seen.ts';
+import { namesItsRequest, otherSide, type Seen } from '../seen.ts';
 import { member, show } from '../values.ts';
 import { hasOpening, isHuge, isLegalId, isNoise, isOwed, isTurnedAway } from './views/messages.ts';
 
@@ -92,10 +92,11 @@ export const jsonrpcRules: Rule[] = [
     stateful() {
       const owed = new Recent<string, number>();
       return {
-        message({ kind, from, id, request, event }, conversation) {
+        message(seen, conversation) {
+          const { kind, from, id, event } = seen;
           if (kind !== 'response' || (id ?? null) === null) return;
           const count = owed.get(from + show(id));
-          if (request || count) return true;
+          if (namesItsRequest(seen) || count) return true;
           if (isTurnedAway(event.http?.id, conversation)) return;
           // A resumed stream may repeat an event.
           if (count === 0) return event.http?.sse?.id ? undefined : `a second response with the id ${show(id)}`;
