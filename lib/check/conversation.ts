@@ -2,7 +2,14 @@
 // await an answer. It judges nothing, and takes whatever a peer may send.
 import { PARSE_ERROR } from '../jsonrpc/errors.ts';
 import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
-import { HEADER_MISMATCH, META_CAPABILITIES, NEWEST, type Revision, revisionNamed, UNSUPPORTED_VERSION } from '../protocol/revisions.ts';
+import {
+  HEADER_MISMATCH,
+  META_CAPABILITIES,
+  NEWEST,
+  type Revision,
+  revisionNamed,
+  UNSUPPORTED_VERSION,
+} from '../protocol/revisions.ts';
 import { Recent } from './maps.ts';
 import { Pending } from './pending.ts';
 import { type Asked, claimIn, messagesIn, namesItsRequest, namesVersion, otherSide, type Seen } from './seen.ts';

@@ -1,12 +1,10 @@
 // Keeping credentials out of a recording: members with telling names, bearer tokens, and values known to be secret.
 // It goes by likeness, so a secret in plain prose gets through.
 import { isObject } from '../jsonrpc/messages.ts';
+import { Secrets } from './secrets.ts';
 import { pointerTo } from './values.ts';
 
 const REDACTED = '[redacted]';
-
-/** Shorter values, such as `true` or a port, would blot out ordinary words. */
-const SHORTEST_SECRET = 6;
 
 /** The values that are remembered from messages, so that an echo of one is hidden too. */
 const [MOST_LEARNED, LONGEST_LEARNED] = [100, 4096];
@@ -18,8 +16,7 @@ export const isSecretName = (name: string): boolean =>
   );
 
 export class Redactor {
-  /** The longest first, since one may hold another. */
-  readonly #known: string[] = [];
+  readonly #known = new Secrets();
   #learned = 0;
 
   constructor(secrets: Iterable<string>) {
@@ -31,7 +28,7 @@ export class Redactor {
     if (Array.isArray(value)) return value.map((item, index) => this.value(item, places, `${pointer}/${index}`, name));
     if (isObject(value)) {
       const members = Object.entries(value).map(([key, inner]) => {
-        const shown = this.#withoutKnown(key);
+        const shown = this.#known.hide(key);
         if (shown !== key) places.push(pointer);
         return [shown, this.value(inner, places, pointerTo(pointer, shown), key)];
       });
@@ -53,28 +50,22 @@ export class Redactor {
       .replace(/\\"([\w -]{1,64})\\" ?: ?\\"([^"\\]+)/g, hide)
       .replace(/"([\w -]{1,64})"\s*:\s*"((?:[^"\\]+|\\.){1,9999})/g, hide);
     // A word such as "authentication" is no token.
-    return this.#withoutKnown(named).replace(
-      /\b(Bearer +)(?![a-z]{1,16}\.?(?![\w.~+/=-]))[\w.~+/=-]{6,}/gi,
-      `$1${REDACTED}`,
-    );
-  }
-
-  #withoutKnown(text: string): string {
-    return this.#known.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text);
+    return this.#known
+      .hide(named)
+      .replace(/\b(Bearer +)(?![a-z]{1,16}\.?(?![\w.~+/=-]))[\w.~+/=-]{6,}/gi, `$1${REDACTED}`);
   }
 
   #learn(secret: string): string {
-    if (secret.length <= LONGEST_LEARNED && !this.#known.includes(secret) && this.#learned++ < MOST_LEARNED)
+    if (secret.length <= LONGEST_LEARNED && !this.#known.has(secret) && this.#learned++ < MOST_LEARNED)
       this.#add(secret);
     return REDACTED;
   }
 
   #add(secret: string): void {
     const bare = secret.trim().replace(/^(Bearer|Basic|Token) +/i, '');
-    if (bare.length < SHORTEST_SECRET || REDACTED.includes(bare)) return;
+    if (REDACTED.includes(bare)) return;
+    this.#known.add(bare, REDACTED);
     // In a raw line, or in JSON within a string, it stands escaped.
-    for (const form of [bare, JSON.stringify(bare).slice(1, -1)])
-      if (!this.#known.includes(form)) this.#known.push(form);
-    this.#known.sort((one, other) => other.length - one.length);
+    if (this.#known.has(bare)) this.#known.add(JSON.stringify(bare).slice(1, -1), REDACTED);
   }
 }

@@ -95,5 +95,4 @@ function pruned(value: unknown, levels: number): unknown {
 }
 
 /** Whether a response has the id of the request that it answers, and not null or one of its own making. */
-export const namesItsRequest = ({ id = null, request }: Seen): boolean =>
-  id !== null && show(id) === show(request?.id);
+export const namesItsRequest = ({ id = null, request }: Seen): boolean => id !== null && show(id) === show(request?.id);

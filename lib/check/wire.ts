@@ -1,7 +1,8 @@
 // How the checker, the recorder and replay reach a server: a wire sends any text at all, and tells what happened as
-// the events of a transcript. The wires themselves, to a subprocess and over HTTP, are in node/.
+// the events of a transcript. The wires themselves, to a subprocess and over HTTP, are in node/check/.
 import type { MaybePromise, Timers } from '../jsonrpc/platform.ts';
 import type { TranscriptEvent } from './transcript.ts';
+import { parse } from './values.ts';
 
 export type WireEvent = Omit<TranscriptEvent, 'line'>;
 
@@ -35,4 +36,12 @@ export interface Target {
   isLocal?: boolean;
   /** `onEvent` gets both sides' events in the order seen, with credentials redacted. Rejects if it cannot start. */
   dial(onEvent: (event: WireEvent) => void): MaybePromise<Wire>;
+}
+
+/** What an event keeps of a text. */
+export function carried(text: string | undefined): Pick<WireEvent, 'message' | 'raw'> {
+  if (text === undefined) return {};
+  const message = parse(text);
+  // Parsing would round a huge id.
+  return message === undefined || /"id"\s*:\s*-?\d{16}/.test(text) ? { raw: text } : { message };
 }

@@ -27,7 +27,7 @@ export const TARGET_FLAGS: Flags = {
 export const TARGET_FORMS = [['-- COMMAND [ARGS…]', 'start this server and talk to it over stdio; comes last']];
 
 /** The way to the server that the command line names. Nothing starts until it is opened. */
-export async function transportFor(invocation: Invocation, onStderr: (text: string) => void): Promise<Transport> {
+async function transportFor(invocation: Invocation, onStderr: (text: string) => void): Promise<Transport> {
   if (invocation.flags.config) return configuredTransport(invocation, onStderr);
   const named = namedBy(invocation);
   return 'url' in named

@@ -31,7 +31,7 @@ export class Keeper {
 
   constructor(server: URL, party: Party) {
     this.#server = server;
-    this.#key = server.origin + server.pathname.replace(/\/$/, '');
+    this.#key = keyOf(server);
     this.#party = party;
   }
 
@@ -156,3 +156,6 @@ export class Keeper {
     await this.#party.store.set('tokens', this.#key, tokens);
   }
 }
+
+/** What a server's tokens are filed under. */
+export const keyOf = ({ origin, pathname }: URL): string => origin + pathname.replace(/\/$/, '');

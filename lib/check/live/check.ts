@@ -3,8 +3,9 @@ import { NEWEST, NEWEST_HANDSHAKE, type Revision, type RevisionName, REVISIONS }
 import { noVerdicts } from '../judge.ts';
 import { type Report, reportOf } from '../report.ts';
 import type { Target } from '../wire.ts';
+import { isSettled } from './ledger.ts';
 import { Patience } from './patience.ts';
-import { isSettled, type ProbeOptions, Prober } from './prober.ts';
+import { type ProbeOptions, Prober } from './prober.ts';
 import { PROBES } from './probes/index.ts';
 
 /** How a live server is checked. */
@@ -43,12 +44,12 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
     const initialize = prober.send(prober.initialize(NEWEST_HANDSHAKE.name));
     const isOver = () => isSettled(discover) && isSettled(initialize);
     await prober.until(
-      () => isOver() || !!(discover.answer ?? initialize.answer ?? (prober.clues.isSpread || undefined)),
+      () => isOver() || !!(discover.answer ?? initialize.answer ?? (prober.ledger.clues.isSpread || undefined)),
       prober.timeoutMs,
     );
     // It may only have logged a request, and be about to answer it.
-    if (prober.clues.isSpread) await prober.until(() => prober.hasSpoken, prober.quietMs);
-    hasSpoken = prober.hasSpoken;
+    if (prober.ledger.clues.isSpread) await prober.until(() => prober.ledger.hasSpoken, prober.quietMs);
+    hasSpoken = prober.ledger.hasSpoken;
     if (hasSpoken) await prober.until(isOver, prober.quietMs);
     if (!hasSpoken && !prober.gone && !isOver()) [candidates, failure] = [[], whyMute(prober)];
     else if (!discover.result) candidates = candidates.filter(({ handshake }) => handshake);
@@ -64,9 +65,9 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
     if (failure) break;
     await withProber(revision, async (prober) => {
       const isClaimed = await prober.open();
-      hasSpoken ||= prober.hasSpoken;
+      hasSpoken ||= prober.ledger.hasSpoken;
       if (!hasSpoken) failure = whyMute(prober);
-      const { status = 0, error } = prober.clues;
+      const { status = 0, error } = prober.ledger.clues;
       if (error)
         refusal ||= `: ${status >= 300 ? `HTTP status ${status}, ` : ''}${JSON.stringify(error).slice(0, 200)}`;
       if (!isClaimed) return;
@@ -99,7 +100,8 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
   return reportOf(verdicts, { revisions, notes: [...notes], failure }, options.strict);
 }
 
-function whyMute({ gone, clues: { noise, status, isSpread }, timeoutMs }: Prober): string {
+function whyMute({ gone, ledger, timeoutMs }: Prober): string {
+  const { noise, status, isSpread } = ledger.clues;
   if (isSpread) return 'the server never spoke MCP: it spreads its messages over several lines';
   const what = gone ?? (status ? `answered with HTTP status ${status}` : `answered nothing in ${timeoutMs} ms`);
   return `the server never spoke MCP: it ${what}${noise ? `; it wrote: ${noise.slice(0, 200)}` : ''}`;

@@ -1,19 +1,14 @@
 // The prober: a client that can send anything. It only makes traffic, and tells the judge what happened; it has no
 // opinion of its own. The probes that use it are in probes/.
-import { METHOD_NOT_FOUND } from '../../jsonrpc/errors.ts';
-import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
+import type { JsonObject } from '../../jsonrpc/messages.ts';
 import type { Signal, Timers } from '../../jsonrpc/platform.ts';
-import {
-  META_CAPABILITIES,
-  META_CLIENT,
-  META_SUBSCRIPTION,
-  META_VERSION,
-  type Revision,
-} from '../../protocol/revisions.ts';
+import { META_CAPABILITIES, META_CLIENT, META_VERSION, type Revision } from '../../protocol/revisions.ts';
 import { Judge, type Verdicts } from '../judge.ts';
 import type { TranscriptEvent } from '../transcript.ts';
-import { dig, member, membersOf, parse } from '../values.ts';
+import { member } from '../values.ts';
+import { Waiter } from '../waiter.ts';
 import type { Sending, Target, Wire, WireEvent } from '../wire.ts';
+import { isSettled, Ledger, type Sent } from './ledger.ts';
 import { Patience } from './patience.ts';
 
 /** How a live server is checked. */
@@ -38,22 +33,6 @@ export interface ProbeOptions {
 /** Some traffic to try on each revision that a server claims. It is given an open connection. */
 export type Probe = (prober: Prober) => Promise<void>;
 
-/** Something that was sent, and what has come of it. */
-export interface Sent {
-  /** The response, as it came. */
-  answer?: JsonObject;
-  /** Its result, if that is an object. */
-  result?: JsonObject;
-  /** How many of its ids have no answer yet. */
-  owed: number;
-  /** For `subscriptions/listen`. */
-  acknowledged?: boolean;
-  /** HTTP only: the id of its exchange, the event that began the response, and whether that has ended. */
-  exchange?: number;
-  response?: WireEvent;
-  closed?: boolean;
-}
-
 const CLIENT = { name: 'baremcp-check', version: '1' };
 
 /** Probes a server on one revision, over one connection at a time. */
@@ -69,19 +48,12 @@ export class Prober {
   readonly notes = new Set<string>();
   /** How the connection ended, if it has. */
   gone?: string;
-  /** The first text from the server that was not JSON, its last HTTP status and its last error: clues to a failure. */
-  readonly clues: { noise?: string; status?: number; error?: unknown; isSpread?: boolean } = {};
-  /** Whether the server has answered anything. */
-  hasSpoken = false;
-  /** How many errors have come that name nothing that was sent. */
-  anonymous = 0;
+  readonly ledger = new Ledger((text) => this.#wire?.send(text));
   /** Whether the server ended, and then could not be greeted again. */
   isLost = false;
   readonly #verdicts: Verdicts;
   readonly #patience: Patience;
-  readonly #waiters = new Set<() => void>();
-  readonly #byId = new Map<string, Sent>();
-  readonly #byExchange = new Map<number, Sent>();
+  readonly #waiter = new Waiter();
   #wire?: Wire;
   #judge?: Judge;
   #held?: TranscriptEvent[];
@@ -131,8 +103,7 @@ export class Prober {
     if (this.options.signal?.aborted) throw this.options.signal.reason;
     const judge = (this.#judge = new Judge({ transcript: 1 }, ['server'], this.#verdicts));
     [this.gone, this.#line, this.#isStuck] = [undefined, 1, false];
-    this.#byId.clear();
-    this.#byExchange.clear();
+    this.ledger.clear();
     this.#wire = await this.target.dial((event) => judge === this.#judge && this.#hear(event));
   }
 
@@ -184,17 +155,8 @@ export class Prober {
 
   /** Sends a text as it is, or anything else as JSON, and does not wait. */
   send(what: unknown, sending?: Sending): Sent {
-    const sent: Sent = { owed: 0 };
     const text = what === undefined || typeof what === 'string' ? what : JSON.stringify(what);
-    for (const one of membersOf(parse(text ?? ''))) {
-      const id = member(one, 'id') ?? undefined;
-      if (id === undefined) continue;
-      this.#byId.set(JSON.stringify(id), sent);
-      sent.owed++;
-    }
-    sent.exchange = this.gone ? undefined : this.#wire?.send(text, sending);
-    if (sent.exchange !== undefined) this.#byExchange.set(sent.exchange, sent);
-    return sent;
+    return this.ledger.enter(text, () => (this.gone ? undefined : this.#wire?.send(text, sending)));
   }
 
   /** Sends what must be answered, and waits for that. */
@@ -241,18 +203,7 @@ export class Prober {
   /** Resolves to whether a condition came true before the time was up or the connection ended. */
   async until(condition: () => boolean, ms: number): Promise<boolean> {
     const { timers, signal } = this.options;
-    let [timer, look]: [unknown, () => void] = [undefined, () => {}];
-    await new Promise<void>((resolve) => {
-      look = () => (this.gone || signal?.aborted || condition() ? resolve() : undefined);
-      timer = timers.setTimeout(resolve, Math.min(ms, 2 ** 31 - 1));
-      this.#waiters.add(look);
-      signal?.addEventListener('abort', look);
-      look();
-    });
-    timers.clearTimeout(timer as never);
-    this.#waiters.delete(look);
-    signal?.removeEventListener('abort', look);
-    if (signal?.aborted) throw signal.reason;
+    await this.#waiter.until(() => !!this.gone || condition(), ms, timers, signal);
     return condition();
   }
 
@@ -267,56 +218,13 @@ export class Prober {
 
   #hear(heard: WireEvent): void {
     const event = { ...heard, line: ++this.#line };
-    const { from, message, raw, http, end } = event;
+    const { from, end } = event;
     this.options.onEvent?.(event);
     if (this.#held && this.#held.length < 10_000) this.#held.push(event);
     else if (!this.#held) this.#judge?.see(event);
-    if (end && this.#wire && this.hasSpoken) this.notes.add(`on ${this.revision.name}, the ${from} ${end}`);
+    if (end && this.#wire && this.ledger.hasSpoken) this.notes.add(`on ${this.revision.name}, the ${from} ${end}`);
     this.gone ??= end;
-    if (from === 'server') {
-      const value = raw === undefined ? message : parse(raw);
-      const exchange = http && this.#byExchange.get(http.id);
-      if (value === undefined) this.clues.noise ??= raw;
-      this.clues.isSpread ||= value === undefined && /^\s*"jsonrpc"\s*:/.test(raw ?? '');
-      this.clues.status = http?.status ?? this.clues.status;
-      if (exchange && http.status !== undefined) exchange.response = event;
-      if (exchange && http.closed) exchange.closed = true;
-      for (const one of membersOf(value)) if (isObject(one)) this.#take(one, exchange);
-    }
-    for (const look of this.#waiters) look();
+    if (from === 'server') this.ledger.hear(event);
+    this.#waiter.wake();
   }
-
-  #take(message: JsonObject, exchange: Sent | undefined): void {
-    const { id = null, method, params, result, error } = message;
-    if (method !== undefined) {
-      const subscription = this.#byId.get(JSON.stringify(dig(params, '_meta', META_SUBSCRIPTION))) ?? exchange;
-      if (subscription && method === 'notifications/subscriptions/acknowledged') subscription.acknowledged = true;
-      const answer = answerTo(method);
-      const reply = answer ? { result: answer } : { error: { code: METHOD_NOT_FOUND, message: 'Method not found' } };
-      if (id !== null) this.#wire?.send(JSON.stringify({ jsonrpc: '2.0', id, ...reply }));
-      return;
-    }
-    if (result === undefined && error === undefined) return;
-    this.clues.error = error ?? this.clues.error;
-    this.hasSpoken ||= 'id' in message || 'jsonrpc' in message;
-    // An id that has become a string is the judge's to report, and no reason to wait on.
-    const sent = id === null ? exchange : (this.#byId.get(JSON.stringify(id)) ?? this.#byId.get(id as string));
-    if (!sent && id === null) this.anonymous++;
-    if (!sent) return;
-    sent.owed = id === null ? 0 : sent.owed - 1;
-    if (!sent.answer) [sent.answer, sent.result] = [message, isObject(result) ? result : undefined];
-  }
-}
-
-/** Whether nothing more is to be awaited of it. On HTTP+SSE, an answer follows a 202 on another stream. */
-export const isSettled = ({ answer, owed, closed, response }: Sent): boolean =>
-  (!!answer && owed <= 0) || (!!closed && response?.http?.status !== 202);
-
-/** The least that a client can say to a server's question. */
-export function answerTo(method: unknown): JsonObject | undefined {
-  if (method === 'ping') return {};
-  if (method === 'roots/list') return { roots: [] };
-  if (method === 'elicitation/create') return { action: 'decline' };
-  if (method !== 'sampling/createMessage') return undefined;
-  return { role: 'assistant', model: 'none', content: { type: 'text', text: 'This is only a check.' } };
 }

@@ -133,7 +133,11 @@ export class Bindings {
     for (const path of tasksIn(value)) {
       // Whoever first names a task chooses its id, so one that we bring in stays as recorded.
       const recorded = dig(value, ...path);
-      bound = put(bound, path, entryOf(this.#tasks, recorded, () => recorded));
+      bound = put(
+        bound,
+        path,
+        entryOf(this.#tasks, recorded, () => recorded),
+      );
     }
     for (const [given, returned] of OPAQUE) {
       const path = isPeers ? ['result', given] : ['params', returned];

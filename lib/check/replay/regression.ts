@@ -1,5 +1,5 @@
 // A recording as a regression test: its client's lines go to a live server, over a target or any client's transport.
-import type { Id, JsonObject } from '../../jsonrpc/messages.ts';
+import { type Id, type JsonObject, MAX_MESSAGE_BYTES } from '../../jsonrpc/messages.ts';
 import type { MaybePromise, Timers } from '../../jsonrpc/platform.ts';
 import { META_VERSION, type Revision, revisionNamed } from '../../protocol/revisions.ts';
 import { type Transcript, transcriptOf } from '../transcript.ts';
@@ -100,7 +100,7 @@ async function overWire(target: Target, receive: Hear, end: Hear) {
 }
 
 async function overTransport(transport: ClientTransport, receive: Hear, end: Hear, options: RegressionOptions) {
-  const { maxMessageBytes = 33_554_432, timeoutMs = 5000 } = options;
+  const { maxMessageBytes = MAX_MESSAGE_BYTES, timeoutMs = 5000 } = options;
   const unanswered = new Set<unknown>();
   let agreed: Revision | undefined;
   await transport.open({

@@ -3,6 +3,7 @@
 import type { MaybePromise, Timers } from '../../jsonrpc/platform.ts';
 import { entryOf } from '../maps.ts';
 import type { Side, Transcript } from '../transcript.ts';
+import { Waiter } from '../waiter.ts';
 import type { Difference } from './difference.ts';
 import { type Step, stepsOf } from './exchanges.ts';
 import { Matcher } from './matcher.ts';
@@ -47,21 +48,14 @@ export function replay(
   const held = new Map<Step, Step[][]>();
   let released = 0;
   let closed = false;
-  let wake: (() => void) | undefined;
+  const waiter = new Waiter();
 
   /** Whether an expected message comes in time. Others do not count, or a chatty peer could hold us for ever. */
   async function hears(ms: number): Promise<boolean> {
     const before = matcher.arrived.length;
     const waiting = () => !closed && matcher.arrived.length === before;
     if (!timers) for (let turn = 0; turn < QUIET_TURNS && waiting(); turn++) await Promise.resolve();
-    else if (waiting()) {
-      let timer: unknown;
-      await new Promise<void>((resolve) => {
-        wake = resolve;
-        timer = timers.setTimeout(resolve, Math.min(ms, 2 ** 31 - 1));
-      });
-      timers.clearTimeout(timer as never);
-    }
+    else if (waiting()) await waiter.until(() => !waiting(), ms, timers);
     return matcher.arrived.length > before;
   }
 
@@ -106,13 +100,12 @@ export function replay(
   return {
     receive(text) {
       if (closed || text.trim() === '') return;
-      const before = matcher.arrived.length;
       matcher.receive(text);
-      if (matcher.arrived.length > before) wake?.();
+      waiter.wake();
     },
     close() {
       closed = true;
-      wake?.();
+      waiter.wake();
     },
     done: play(),
   };

@@ -1,11 +1,11 @@
 // `baremcp login` and `logout`: the only commands that send the user to a browser, or take tokens away.
 import { spawn } from 'node:child_process';
 import { oauthFetch } from '../../auth/client/fetch.ts';
+import { keyOf } from '../../auth/client/keeper.ts';
 import type { Tokens } from '../../auth/client/options.ts';
 import { stringsIn } from '../../auth/web.ts';
 import { isLoopback } from '../../http/loopback.ts';
 import { loopbackLogin } from '../../node/auth/loopback.ts';
-import { keyOf } from '../../node/auth/saved-tokens.ts';
 import { type Login, TokenFile } from '../../node/auth/token-file.ts';
 import { type Command, type Invocation, UsageError } from '../command.ts';
 import { err, oneLine, out, printJson, warn } from '../terminal.ts';

@@ -2,9 +2,10 @@
 // says which login to run instead.
 import { challengeIn } from '../../auth/client/discovery.ts';
 import { oauthFetch } from '../../auth/client/fetch.ts';
+import { keyOf } from '../../auth/client/keeper.ts';
 import { type Fetch, stringsIn } from '../../auth/web.ts';
-import { isLoopback } from '../../http/loopback.ts';
 import { Remote } from '../../http/client/remote.ts';
+import { isLoopback } from '../../http/loopback.ts';
 import { messageOf } from '../../jsonrpc/errors.ts';
 import { type Login, TokenFile } from './token-file.ts';
 
@@ -49,9 +50,6 @@ export const advisingFetch =
     error.message += `; ${advice}`;
     throw error;
   };
-
-/** As the OAuth client files a server's tokens. */
-export const keyOf = ({ origin, pathname }: URL): string => origin + pathname.replace(/\/$/, '');
 
 function adviceOn(response: Response, { origin, pathname, search }: URL, hasTokens: boolean): string | undefined {
   const { error, scope } = challengeIn(response);

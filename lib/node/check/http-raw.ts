@@ -1,8 +1,6 @@
-// What the checker's HTTP wire stands on: a request with exactly the headers given, its response as it came, and
-// the veil that keeps credentials out of a transcript.
+// What the checker's HTTP wire stands on: a request with exactly the headers given, and its response as it came.
 import http from 'node:http';
 import https from 'node:https';
-import { SESSION_HEADER } from '../../http/mirror.ts';
 
 /** Headers by lower-case name. One that is `undefined` is left out. */
 export type Fields = Record<string, string | undefined>;
@@ -64,48 +62,5 @@ export async function* eventsOf({ body }: Reply, maxBytes: number): AsyncGenerat
       }
     }
     if ((event.data?.length ?? 0) + partial.length > maxBytes) throw new RangeError('larger than maxMessageBytes');
-  }
-}
-
-const SECRET = /^((proxy-)?authorization|(set-)?cookie|dpop)$/;
-/** Shorter values turn up in other text by chance. */
-const TELLING_LENGTH = 8;
-
-/** Hides credentials, and gives each session id a stand-in that is as well formed as the id was. */
-export class Veil {
-  readonly #given: Record<string, string>;
-  readonly #sessions = new Map<string, string>();
-
-  constructor(given: Record<string, string>) {
-    this.#given = given;
-  }
-
-  over(headers: Fields): Record<string, string> {
-    const session = headers[SESSION_HEADER];
-    if (session && !this.#sessions.has(session)) {
-      this.#sessions.set(session, `<session${/^[!-~]+$/.test(session) ? '-' : ' '}${this.#sessions.size + 1}>`);
-    }
-    const shown = (name: string, value: string) => {
-      if (name === SESSION_HEADER) return this.#sessions.get(value) ?? value;
-      if (SECRET.test(name) || Object.hasOwn(this.#given, name)) return '<redacted>';
-      return this.scrub(name === 'location' ? value.replace(/[?#].*/, '') : value);
-    };
-    return Object.fromEntries(
-      Object.entries(headers).flatMap(([name, value]) => (value === undefined ? [] : [[name, shown(name, value)]])),
-    );
-  }
-
-  /** For text in which a server may repeat a secret. */
-  scrub(text: string): string {
-    const secrets = Object.values(this.#given).map((value) => [value.split(' ').at(-1) ?? '', '<redacted>'] as const);
-    return [...secrets, ...this.#sessions].reduce(
-      (rest, [secret, standIn]) => (secret.length < TELLING_LENGTH ? rest : rest.replaceAll(secret, standIn)),
-      text,
-    );
-  }
-
-  /** Puts back the session ids in a value that was taken from an event. */
-  lift(text: string): string {
-    return [...this.#sessions].reduce((rest, [id, standIn]) => rest.replaceAll(standIn, () => id), text);
   }
 }

@@ -3,13 +3,14 @@
 import { Recent } from '../../check/maps.ts';
 import type { HttpPart } from '../../check/transcript.ts';
 import { dig, member, membersOf, parse } from '../../check/values.ts';
-import type { Sending, Target, Wire, WireEvent } from '../../check/wire.ts';
-import { mirrored, SESSION_HEADER, toHeader, VERSION_HEADER } from '../../http/mirror.ts';
+import { carried, type Sending, type Target, type Wire, type WireEvent } from '../../check/wire.ts';
+import { SESSION_HEADER, toHeader } from '../../http/mirror.ts';
 import { messageOf } from '../../jsonrpc/errors.ts';
 import { isObject, MAX_MESSAGE_BYTES } from '../../jsonrpc/messages.ts';
-import { META_VERSION } from '../../protocol/revisions.ts';
 import type { Tool } from '../../protocol/types.ts';
-import { eventsOf, type Fields, plainRequest, type Reply, Veil, wholeBody } from './http-raw.ts';
+import { ClientHeaders, STREAM } from './http-headers.ts';
+import { eventsOf, type Fields, plainRequest, type Reply, wholeBody } from './http-raw.ts';
+import { Veil } from './veil.ts';
 
 export interface HttpTargetOptions {
   /** Sent with every request, and never shown. */
@@ -49,7 +50,6 @@ interface Exchange {
 
 /** How long a server may take to show that it speaks HTTP+SSE, and to take our leave. */
 const PATIENCE_MS = 3000;
-const STREAM = 'text/event-stream';
 
 class HttpWire implements Wire {
   readonly #site: Site;
@@ -59,23 +59,22 @@ class HttpWire implements Wire {
   #count = 0;
   /** Settles when the messages that others must wait for are through. */
   #gate?: Promise<unknown>;
-  #session?: string;
+  readonly #headers: ClientHeaders;
   #deleted?: string;
-  #agreed?: string;
-  #claimed?: string;
   /** Where HTTP+SSE takes its messages. */
   #endpoint?: URL;
   #closing?: Promise<void>;
 
   constructor(site: Site, onEvent: (event: WireEvent, text?: string) => void) {
     [this.#site, this.#onEvent, this.#veil] = [site, onEvent, new Veil(site.headers ?? {})];
+    this.#headers = new ClientHeaders(site.tools);
     if (site.hasOnlySse) this.#hold(this.#findEndpoint());
   }
 
   send(text: string | undefined, sending: Sending = {}): number {
     const sent = text === undefined ? undefined : parse(text);
     const method = member(sent, 'method');
-    if (this.#site.asClient && method === 'notifications/cancelled' && !this.#agreed && this.#claimed) {
+    if (this.#site.asClient && method === 'notifications/cancelled' && !this.#headers.agreed && this.#headers.claimed) {
       const cancelled = dig(sent, 'params', 'requestId');
       for (const one of this.#open.values()) if (member(one.sent, 'id') === cancelled) this.drop(one.id);
       return ++this.#count;
@@ -100,7 +99,7 @@ class HttpWire implements Wire {
   close(): Promise<void> {
     return (this.#closing ??= (async () => {
       await atMost(this.#gate);
-      if (this.#session && this.#session !== this.#deleted) {
+      if (this.#headers.session && this.#headers.session !== this.#deleted) {
         await atMost(this.#run(this.#begin(), undefined, { method: 'DELETE' }));
       }
       for (const id of this.#open.keys()) this.drop(id);
@@ -134,7 +133,7 @@ class HttpWire implements Wire {
       name.toLowerCase(),
       value && this.#veil.lift(value),
     ]);
-    const headers: Fields = { ...this.#headersFor(method, sent), ...this.#site.headers, ...Object.fromEntries(laid) };
+    const headers: Fields = { ...this.#headers.of(method, sent), ...this.#site.headers, ...Object.fromEntries(laid) };
     const http = { id, method, headers: this.#veil.over(headers) };
     this.#onEvent({ from: 'client', ...carried(text), http, ...(wrong && { wrong }), ...(madeUp && { madeUp }) }, text);
     const isHandshake = member(sent, 'method') === 'initialize' && !headers[SESSION_HEADER];
@@ -142,7 +141,7 @@ class HttpWire implements Wire {
       let reply = await this.#request(exchange, method, headers, text);
       const mayBeOlder = isHandshake && !wrong && !this.#endpoint && [400, 404, 405].includes(reply.status);
       if (mayBeOlder && (await this.#findEndpoint())) reply = await this.#request(exchange, method, headers, text);
-      if (isHandshake && reply.status < 300) this.#session = reply.headers[SESSION_HEADER];
+      if (isHandshake && reply.status < 300) this.#headers.session = reply.headers[SESSION_HEADER];
       if (method === 'DELETE' && reply.status < 300) this.#deleted = headers[SESSION_HEADER];
       if (member(sent, 'method') === 'notifications/initialized') {
         if (this.#site.asClient && !this.#endpoint) void this.#run(this.#begin(), undefined, { method: 'GET' });
@@ -153,28 +152,6 @@ class HttpWire implements Wire {
       this.#fail(exchange, error);
     }
     this.#forget(exchange);
-  }
-
-  #headersFor(httpMethod: string, sent: unknown): Fields {
-    const [method, params] = [member(sent, 'method'), member(sent, 'params')];
-    const claim = dig(params, '_meta', META_VERSION);
-    const headers: Fields =
-      httpMethod === 'POST'
-        ? { accept: `application/json, ${STREAM}`, 'content-type': 'application/json' }
-        : { accept: STREAM };
-    if (typeof claim === 'string') this.#claimed = toHeader(claim);
-    else if (method === 'initialize') return headers;
-    else if (this.#agreed || this.#session || !this.#claimed) {
-      return { ...headers, [SESSION_HEADER]: this.#session, [VERSION_HEADER]: this.#agreed };
-    }
-    headers[VERSION_HEADER] = this.#claimed;
-    if (typeof method !== 'string') return headers;
-    const given = isObject(params) ? params : {};
-    const tool = method === 'tools/call' ? this.#site.tools.get(given.name) : undefined;
-    for (const [name, value] of [['mcp-method', method] as const, ...mirrorsOf(method, given, tool)]) {
-      if (value !== undefined) headers[name] = toHeader(String(value));
-    }
-    return headers;
   }
 
   async #request({ leaving: { signal } }: Exchange, method: string, fields: Fields, body?: string): Promise<Reply> {
@@ -215,7 +192,7 @@ class HttpWire implements Wire {
       this.#fail(exchange, error);
     }
     const isOwed = exchange.sent === undefined || (member(exchange.sent, 'id') !== undefined && !exchange.isAnswered);
-    if (!asClient || !isOwed || !this.#agreed || exchange.leaving.signal.aborted) return;
+    if (!asClient || !isOwed || !this.#headers.agreed || exchange.leaving.signal.aborted) return;
     if (!lastId && exchange.sent !== undefined) return;
     const next = this.#begin(exchange.sent);
     const again = { method: 'GET', headers: { 'last-event-id': lastId || undefined } };
@@ -272,8 +249,8 @@ class HttpWire implements Wire {
       const result = member(message, 'result');
       const [version, tools] = [member(result, 'protocolVersion'), member(result, 'tools')];
       const isAnswer = member(message, 'method') === undefined && member(message, 'id') === member(exchange.sent, 'id');
-      const mayAgree = this.#endpoint ? !this.#agreed : member(exchange.sent, 'method') === 'initialize';
-      if (mayAgree && typeof version === 'string') this.#agreed = toHeader(version);
+      const mayAgree = this.#endpoint ? !this.#headers.agreed : member(exchange.sent, 'method') === 'initialize';
+      if (mayAgree && typeof version === 'string') this.#headers.agreed = toHeader(version);
       for (const tool of Array.isArray(tools) ? tools : []) this.#site.tools.set(member(tool, 'name'), tool);
       if (isAnswer && message !== undefined) exchange.isAnswered = true;
     }
@@ -295,22 +272,6 @@ class HttpWire implements Wire {
     if (/^(ECONNRESET|EPIPE|UND_ERR_SOCKET|HPE_)/.test(code)) return this.#hear(exchange, { closed: true });
     this.#onEvent({ from: 'server', end: `could not be reached: ${this.#veil.scrub(messageOf(cause) || code)}` });
     this.#forget(exchange);
-  }
-}
-
-function carried(text: string | undefined): Pick<WireEvent, 'message' | 'raw'> {
-  if (text === undefined) return {};
-  const message = parse(text);
-  // Parsing would round a huge id.
-  return message === undefined || /"id"\s*:\s*-?\d{16}/.test(text) ? { raw: text } : { message };
-}
-
-/** A tool whose marks are not allowed is mirrored as if it had none. */
-function mirrorsOf(...[method, params, tool]: Parameters<typeof mirrored>): ReturnType<typeof mirrored> {
-  try {
-    return mirrored(method, params, tool);
-  } catch {
-    return mirrored(method, params);
   }
 }
 

@@ -1,6 +1,7 @@
 // A wire to a subprocess: any text goes to its stdin, and each line of its stdout comes back as an event, JSON or not.
 import { parse } from '../../check/values.ts';
-import type { Target, WireEvent } from '../../check/wire.ts';
+import { carried, type Target, type WireEvent } from '../../check/wire.ts';
+import { MAX_MESSAGE_BYTES } from '../../jsonrpc/messages.ts';
 import { readLines } from '../lines.ts';
 import { launch, stop } from '../process.ts';
 import type { SpawnOptions } from '../spawn.ts';
@@ -21,7 +22,7 @@ const LINGER_MS = 100;
 
 /** A server that is started anew for each connection. */
 export function stdioTarget(options: StdioTargetOptions): Target {
-  const { graceMs = 2000, maxMessageBytes = 33_554_432, hide = (text) => text } = options;
+  const { graceMs = 2000, maxMessageBytes = MAX_MESSAGE_BYTES, hide = (text) => text } = options;
   const name = `server "${options.name ?? [options.command, ...(options.args ?? [])].join(' ')}"`;
   return {
     transport: 'stdio',
@@ -55,7 +56,7 @@ export function stdioTarget(options: StdioTargetOptions): Target {
         stderr = (stderr + text).slice(-STDERR_KEPT);
         options.onStderr?.(text);
       });
-      const onLine = (line: string) => isOver || onEvent({ from: 'server', ...contentOf(line) });
+      const onLine = (line: string) => isOver || onEvent({ from: 'server', ...carried(line) });
       // The limit is ours, so it is our side that leaves.
       const onTooLong = () =>
         finish({ from: 'client', end: `left at a line longer than maxMessageBytes, ${maxMessageBytes}` });
@@ -75,7 +76,7 @@ export function stdioTarget(options: StdioTargetOptions): Target {
         send(text, { wrong, madeUp } = {}) {
           if (text === undefined || isOver || closing) return undefined;
           // Parsing would round a huge id, and hide a CR or a byte order mark.
-          const content = JSON.stringify(parse(text)) === text ? contentOf(text) : { raw: text };
+          const content = JSON.stringify(parse(text)) === text ? carried(text) : { raw: text };
           onEvent({ from: 'client', ...content, ...(wrong && { wrong }), ...(madeUp && { madeUp }) });
           child.stdin.write(`${text}\n`);
           return undefined;
@@ -84,9 +85,4 @@ export function stdioTarget(options: StdioTargetOptions): Target {
       };
     },
   };
-}
-
-function contentOf(line: string): Pick<WireEvent, 'message' | 'raw'> {
-  const message = parse(line);
-  return message === undefined || /"id"\s*:\s*-?\d{16}/.test(line) ? { raw: line } : { message };
 }

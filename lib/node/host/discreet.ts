@@ -1,11 +1,9 @@
 // A configured server's process, with its secrets kept out of what is said about it. A program that fails often
 // prints its own arguments or environment, and the end of its stderr becomes part of an error.
+import { Secrets } from '../../check/secrets.ts';
 import type { Transport } from '../../client/transport.ts';
 import { ClosedError, messageOf } from '../../jsonrpc/errors.ts';
 import { type SpawnOptions, spawnServer } from '../spawn.ts';
-
-/** Shorter values, such as `true` or a port, would blot out ordinary words. */
-const SHORTEST_SECRET = 6;
 
 /** A line that never ends is passed on in pieces of about this length. */
 const LONGEST_HELD = 65_536;
@@ -50,9 +48,9 @@ export function spawnDiscreetly(options: SpawnOptions, variables: ReadonlyMap<st
 
 /** Makes a function that takes the secrets of a server out of a text. */
 export function hiderFor({ command, args = [], env }: SpawnOptions, variables: ReadonlyMap<string, string>) {
-  const labels = new Map<string, string>();
+  const secrets = new Secrets();
   const add = (value = '', label = '***') => {
-    for (const line of value.split('\n')) if (line.trim().length >= SHORTEST_SECRET) labels.set(line.trim(), label);
+    for (const line of value.split('\n')) secrets.add(line.trim(), label);
   };
   const words = [...command.split(/\s+/), ...args];
   for (const [index, word] of words.entries()) {
@@ -64,7 +62,5 @@ export function hiderFor({ command, args = [], env }: SpawnOptions, variables: R
   // A whole command line, put in `command` by mistake, is quoted when it is not found.
   add(/\s(-.*)/s.exec(command)?.[1]);
   for (const [name, value] of [...Object.entries(env ?? {}), ...variables]) add(value, `\${${name}}`);
-  const secrets = [...labels.keys()].sort((a, b) => b.length - a.length);
-  const pattern = new RegExp(secrets.map((one) => one.replace(/[^\w\s]/g, '\\$&')).join('|') || '(?!)', 'g');
-  return (text: string) => text.replace(pattern, (secret) => labels.get(secret) ?? '');
+  return (text: string) => secrets.hide(text);
 }

@@ -1,7 +1,8 @@
 // The traffic that tries a server's side of HTTP: headers that are missing or wrong, the GET, and a session's end.
 // It calls none of the server's tools: every name in it is made up.
 import type { Sending } from '../../wire.ts';
-import type { Probe, Prober, Sent } from '../prober.ts';
+import type { Sent } from '../ledger.ts';
+import type { Probe, Prober } from '../prober.ts';
 
 const [SESSION, VERSION] = ['mcp-session-id', 'mcp-protocol-version'];
 

@@ -4,7 +4,8 @@ import { classify } from '../../../jsonrpc/messages.ts';
 import { META_CAPABILITIES, META_CLIENT, META_VERSION } from '../../../protocol/revisions.ts';
 import { parse } from '../../values.ts';
 import type { Sending } from '../../wire.ts';
-import { isSettled, type Probe, type Prober, type Sent } from '../prober.ts';
+import { isSettled, type Sent } from '../ledger.ts';
+import type { Probe, Prober } from '../prober.ts';
 import { LISTS, MADE_UP } from './features.ts';
 
 /** A text or a message, and what its sender knows of it. */
@@ -80,21 +81,21 @@ async function tryAll(prober: Prober, cases: Case[]): Promise<void> {
     const sent: Sent[] = [];
     const prompt = new Set<Case>();
     const isClear = await prober.tentatively(async () => {
-      const start = prober.anonymous;
+      const start = prober.ledger.anonymous;
       for (const one of rest) {
-        const [before, latest] = [prober.anonymous, prober.send(...one)];
+        const [before, latest] = [prober.ledger.anonymous, prober.send(...one)];
         sent.push(latest);
         const { answer } = await prober.ask(prober.fence());
-        if (isSettled(latest) || prober.anonymous > before) prompt.add(one);
+        if (isSettled(latest) || prober.ledger.anonymous > before) prompt.add(one);
         if (!answer) break;
       }
-      const isEven = () => sent.filter((one) => !isSettled(one)).length <= prober.anonymous - start;
+      const isEven = () => sent.filter((one) => !isSettled(one)).length <= prober.ledger.anonymous - start;
       if (await prober.until(isEven, prober.quietMs)) return true;
       // A quick fence says nothing of how long other work takes, so a sound request gets the whole timeout.
       const owed = sent.filter((_, index) => isSound(rest[index]?.[0]));
       const isPaid = await prober.until(() => isEven() || owed.every(isSettled), prober.timeoutMs - prober.quietMs);
       if (isEven()) return true;
-      if (prober.anonymous > start && sent.length > 1) return false;
+      if (prober.ledger.anonymous > start && sent.length > 1) return false;
       prober.giveUp(isPaid ? prober.quietMs : prober.timeoutMs);
       return true;
     });

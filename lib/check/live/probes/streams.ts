@@ -1,6 +1,7 @@
 // What outlasts one exchange, and what must draw no reply: subscriptions, cancellation and stray messages.
 import type { JsonObject } from '../../../jsonrpc/messages.ts';
-import { isSettled, type Probe, type Prober, type Sent } from '../prober.ts';
+import { isSettled, type Sent } from '../ledger.ts';
+import type { Probe, Prober } from '../prober.ts';
 import { few, LISTS, MADE_UP, tracked } from './features.ts';
 
 export const subscriptions: Probe = async (prober) => {

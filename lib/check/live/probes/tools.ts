@@ -2,7 +2,8 @@
 import { isObject, type JsonObject } from '../../../jsonrpc/messages.ts';
 import { META_LOG_LEVEL, type Revision } from '../../../protocol/revisions.ts';
 import { member } from '../../values.ts';
-import { answerTo, type Probe, type Prober } from '../prober.ts';
+import { answerTo } from '../ledger.ts';
+import type { Probe, Prober } from '../prober.ts';
 import { MADE_UP, textFor, tracked } from './features.ts';
 import { callAsTask } from './tasks.ts';
 

@@ -1,0 +1,102 @@
+// What has come of each thing that the prober sent, so that it knows when to stop waiting. It also gives the server's
+// own questions the least answer. Whether any of it was right is for the judge.
+import { METHOD_NOT_FOUND } from '../../jsonrpc/errors.ts';
+import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
+import { META_SUBSCRIPTION } from '../../protocol/revisions.ts';
+import { dig, member, membersOf, parse } from '../values.ts';
+import type { WireEvent } from '../wire.ts';
+
+/** Something that was sent, and what has come of it. */
+export interface Sent {
+  /** The response, as it came. */
+  answer?: JsonObject;
+  /** Its result, if that is an object. */
+  result?: JsonObject;
+  /** How many of its ids have no answer yet. */
+  owed: number;
+  /** For `subscriptions/listen`. */
+  acknowledged?: boolean;
+  /** HTTP only: the id of its exchange, the event that began the response, and whether that has ended. */
+  exchange?: number;
+  response?: WireEvent;
+  closed?: boolean;
+}
+
+export class Ledger {
+  /** The first text from the server that was not JSON, its last HTTP status and its last error: clues to a failure. */
+  readonly clues: { noise?: string; status?: number; error?: unknown; isSpread?: boolean } = {};
+  /** Whether the server has answered anything. */
+  hasSpoken = false;
+  /** How many errors have come that name nothing that was sent. */
+  anonymous = 0;
+  readonly #byId = new Map<string, Sent>();
+  readonly #byExchange = new Map<number, Sent>();
+  readonly #reply: (text: string) => void;
+
+  constructor(reply: (text: string) => void) {
+    this.#reply = reply;
+  }
+
+  /** Forgets what was sent on an earlier connection. */
+  clear(): void {
+    this.#byId.clear();
+    this.#byExchange.clear();
+  }
+
+  /** Notes the ids in a text before `send`, which gives its HTTP exchange, can draw an answer. */
+  enter(text: string | undefined, send: () => number | undefined): Sent {
+    const requests = membersOf(parse(text ?? '')).filter((one) => (member(one, 'id') ?? null) !== null);
+    const sent: Sent = { owed: requests.length };
+    for (const one of requests) this.#byId.set(JSON.stringify(member(one, 'id')), sent);
+    sent.exchange = send();
+    if (sent.exchange !== undefined) this.#byExchange.set(sent.exchange, sent);
+    return sent;
+  }
+
+  /** Takes an event of the server's. */
+  hear(event: WireEvent): void {
+    const { message, raw, http } = event;
+    const value = raw === undefined ? message : parse(raw);
+    const exchange = http && this.#byExchange.get(http.id);
+    if (value === undefined) this.clues.noise ??= raw;
+    this.clues.isSpread ||= value === undefined && /^\s*"jsonrpc"\s*:/.test(raw ?? '');
+    this.clues.status = http?.status ?? this.clues.status;
+    if (exchange && http.status !== undefined) exchange.response = event;
+    if (exchange && http.closed) exchange.closed = true;
+    for (const one of membersOf(value)) if (isObject(one)) this.#take(one, exchange);
+  }
+
+  #take(message: JsonObject, exchange: Sent | undefined): void {
+    const { id = null, method, params, result, error } = message;
+    if (method !== undefined) {
+      const subscription = this.#byId.get(JSON.stringify(dig(params, '_meta', META_SUBSCRIPTION))) ?? exchange;
+      if (subscription && method === 'notifications/subscriptions/acknowledged') subscription.acknowledged = true;
+      const answer = answerTo(method);
+      const reply = answer ? { result: answer } : { error: { code: METHOD_NOT_FOUND, message: 'Method not found' } };
+      if (id !== null) this.#reply(JSON.stringify({ jsonrpc: '2.0', id, ...reply }));
+      return;
+    }
+    if (result === undefined && error === undefined) return;
+    this.clues.error = error ?? this.clues.error;
+    this.hasSpoken ||= 'id' in message || 'jsonrpc' in message;
+    // An id that has become a string is the judge's to report, and no reason to wait on.
+    const sent = id === null ? exchange : (this.#byId.get(JSON.stringify(id)) ?? this.#byId.get(id as string));
+    if (!sent && id === null) this.anonymous++;
+    if (!sent) return;
+    sent.owed = id === null ? 0 : sent.owed - 1;
+    if (!sent.answer) [sent.answer, sent.result] = [message, isObject(result) ? result : undefined];
+  }
+}
+
+/** Whether nothing more is to be awaited of it. On HTTP+SSE, an answer follows a 202 on another stream. */
+export const isSettled = ({ answer, owed, closed, response }: Sent): boolean =>
+  (!!answer && owed <= 0) || (!!closed && response?.http?.status !== 202);
+
+/** The least that a client can say to a server's question. */
+export function answerTo(method: unknown): JsonObject | undefined {
+  if (method === 'ping') return {};
+  if (method === 'roots/list') return { roots: [] };
+  if (method === 'elicitation/create') return { action: 'decline' };
+  if (method !== 'sampling/createMessage') return undefined;
+  return { role: 'assistant', model: 'none', content: { type: 'text', text: 'This is only a check.' } };
+}
