@@ -1,12 +1,14 @@
 // The second step of the build. Node takes about a millisecond to load a module, whatever its size, and a stdio
 // server needs some thirty, which is most of what it adds to Node's own start-up. So the modules that
-// `baremcp/server` and `baremcp/node` always load are joined into one file for each folder, in dependency order.
+// `baremcp/server` and `baremcp/node` always load are joined into three files, in dependency order.
 // Each is left behind as a re-export, so every module still exists exactly once, under its own name.
 import fs from 'node:fs';
 import path from 'node:path/posix';
 
 const ENTRIES = ['dist/server/index.js', 'dist/node/index.js'];
-const JOINED = 'joined.js';
+
+/** Folders that go into the file of another, ahead of its own modules. */
+const GUESTS = { 'dist/jsonrpc': 'dist/protocol', 'dist/schema': 'dist/server' };
 
 /** The compiler writes each of these on one line. */
 const IMPORT = /^(import|export) {([^}]*)} from ['"]([^'"]+)['"];\n/gm;
@@ -14,7 +16,9 @@ const EXPORT = /^export (?:async )?(?:const|function\*?|class) ([\w$]+)/gm;
 
 const sources = new Map();
 const locate = (from, specifier) => (specifier.startsWith('.') ? path.join(path.dirname(from), specifier) : specifier);
-const joinedOf = (file) => (sources.has(file) ? path.join(path.dirname(file), JOINED) : file);
+const homeOf = (folder) => path.join(GUESTS[folder] ?? folder, 'joined.js');
+const joinedOf = (file) => (sources.has(file) ? homeOf(path.dirname(file)) : file);
+const isGuest = (file) => path.dirname(file) in GUESTS;
 const specify = (from, file) => (file.startsWith('dist/') ? `./${path.relative(path.dirname(from), file)}` : file);
 
 function visit(file) {
@@ -28,7 +32,7 @@ ENTRIES.forEach(visit);
 for (const joined of new Set([...sources.keys()].map(joinedOf))) {
   const imports = new Map();
   let body = '';
-  for (const [file, source] of sources) {
+  for (const [file, source] of [...sources].sort(([a], [b]) => isGuest(b) - isGuest(a))) {
     if (joinedOf(file) !== joined) continue;
     const hoist = (_, __, names, specifier) => {
       const target = joinedOf(locate(file, specifier));
@@ -37,7 +41,7 @@ for (const joined of new Set([...sources.keys()].map(joinedOf))) {
     };
     body += `\n// ${file.replace('dist/', 'lib/').replace(/js$/, 'ts')}\n${source.replace(IMPORT, hoist)}`;
     const exported = Array.from(source.matchAll(EXPORT), ([, name]) => name);
-    fs.writeFileSync(file, `export { ${exported.join(', ')} } from './${JOINED}';\n`);
+    fs.writeFileSync(file, `export { ${exported.join(', ')} } from '${specify(file, joined)}';\n`);
   }
   const header = Array.from(imports, ([target, names]) => {
     const unique = new Set(names.map((name) => name.trim()).filter(Boolean));
@@ -50,6 +54,6 @@ for (const entry of ENTRIES) {
   const redirect = (_, verb, names, specifier) =>
     `${verb} {${names}} from '${specify(entry, joinedOf(locate(entry, specifier)))}';\n`;
   fs.writeFileSync(entry, fs.readFileSync(entry, 'utf8').replace(IMPORT, redirect));
-  // Two modules of one folder that declare the same top-level name fail the build here.
+  // Two modules of one file that declare the same top-level name fail the build here.
   await import(new URL(`../${entry}`, import.meta.url));
 }

@@ -53,14 +53,16 @@ export const isObject = (value: unknown): value is JsonObject =>
 export const isId = (value: unknown): value is Id => typeof value === 'string' || Number.isSafeInteger(value);
 
 /** Decodes one message, or a batch of them. */
-export function decode(text: string, limits: MessageLimits): Message | Message[] {
-  const { maxMessageBytes = MAX_MESSAGE_BYTES, maxDepth = 256 } = limits;
-  if (text.length > maxMessageBytes) return refuse({}, `larger than maxMessageBytes (${maxMessageBytes})`);
+export function decode(
+  text: string,
+  { maxMessageBytes = MAX_MESSAGE_BYTES, maxDepth = 256 }: MessageLimits,
+): Message | Message[] {
+  if (text.length > maxMessageBytes) return invalid({}, `larger than maxMessageBytes (${maxMessageBytes})`);
   try {
     const value: unknown = JSON.parse(text);
     // Each level takes two brackets, so most messages are too short to need the walk.
     if (text.length > 2 * maxDepth && isDeeper(value, maxDepth))
-      return refuse(value, `deeper than maxDepth (${maxDepth})`);
+      return invalid(value, `deeper than maxDepth (${maxDepth})`);
     return Array.isArray(value) && value.length > 0 ? value.map(classify) : classify(value);
   } catch (error) {
     return { kind: 'invalid', error: { code: PARSE_ERROR, message: `Parse error: ${messageOf(error)}` } };
@@ -74,26 +76,26 @@ export function tooLarge(excerpt: string, maxBytes: number): Invalid {
     /,\s*"id":\s*(\d+|"[\w .:-]*")\s*}\s*$/.exec(excerpt.slice(-200));
   const id = found?.[1]?.startsWith('"') ? found[1].slice(1, -1) : Number(found?.[1]);
   const result = /^\s*{(?:\s*"(?:jsonrpc|id)":[^,]*,)*\s*"(?:result|error)"/.test(excerpt.slice(0, 200)) || undefined;
-  return refuse({ id, result }, `larger than maxMessageBytes (${maxBytes})`);
+  return invalid({ id, result }, `larger than maxMessageBytes (${maxBytes})`);
 }
 
 /** Tells what kind of message a parsed value is. */
 export function classify(value: unknown): Message {
-  if (!isObject(value)) return refuse(value, 'must be an object');
+  if (!isObject(value)) return invalid(value, 'must be an object');
   const { jsonrpc, id, method, result, error } = value;
-  if (jsonrpc !== '2.0') return refuse(value, 'jsonrpc must be "2.0"');
+  if (jsonrpc !== '2.0') return invalid(value, 'jsonrpc must be "2.0"');
 
   if (roleOf(value) === 'response') {
     if (error === undefined && isObject(result) && isId(id)) return { kind: 'response', id, result };
     if (result === undefined && isErrorObject(error)) return { kind: 'response', id: isId(id) ? id : undefined, error };
-    return refuse(value, 'must have a result object and an id, or an error object');
+    return invalid(value, 'must have a result object and an id, or an error object');
   }
 
   const params = value.params ?? {};
-  if (typeof method !== 'string') return refuse(value, 'method must be a string');
-  if (id !== undefined && !isId(id)) return refuse(value, 'id must be a string or an integer below 2^53');
+  if (typeof method !== 'string') return invalid(value, 'method must be a string');
+  if (id !== undefined && !isId(id)) return invalid(value, 'id must be a string or an integer below 2^53');
   if (!isObject(params)) {
-    return refuse(value, 'params must be an object', Array.isArray(params) ? INVALID_PARAMS : INVALID_REQUEST);
+    return invalid(value, 'params must be an object', Array.isArray(params) ? INVALID_PARAMS : INVALID_REQUEST);
   }
   return id === undefined ? { kind: 'notification', method, params } : { kind: 'request', id, method, params };
 }
@@ -109,7 +111,7 @@ function roleOf({ id, method, result, error }: JsonObject): Invalid['meant'] {
   return method === undefined && (result !== undefined || error !== undefined) ? 'response' : undefined;
 }
 
-function refuse(value: unknown, reason: string, code = INVALID_REQUEST): Invalid {
+function invalid(value: unknown, reason: string, code = INVALID_REQUEST): Invalid {
   const members = isObject(value) ? value : {};
   const error = { code, message: `Invalid message: ${reason}` };
   return { kind: 'invalid', id: isId(members.id) ? members.id : undefined, error, meant: roleOf(members) };

@@ -8,13 +8,14 @@ import {
   matches,
   mustBe,
   patternIn,
+  stringIn,
 } from './keyword.ts';
 import { all, type Check, clip, has, isMembers, type Key, type Members, type Node, namesOf, type Run } from './run.ts';
 
 /** In the order of evaluation: `unevaluated*` must come after everything else. */
 export const applicators: Record<string, Keyword> = {
-  $ref: (argument, context) => reference(argument, context, false),
-  $dynamicRef: (argument, context) => reference(argument, context, true),
+  $ref: (argument, context) => context.reference(stringIn(argument, context), false),
+  $dynamicRef: (argument, context) => context.reference(stringIn(argument, context), true),
   $defs: (argument, context) => void schemasByName(argument, context),
   definitions: (argument, context) => void schemasByName(argument, context),
 
@@ -101,12 +102,6 @@ export const applicators: Record<string, Keyword> = {
   unevaluatedProperties: (argument, context) =>
     eachProperty(context.compile(argument), (name, _, seen) => !seen?.has(name)),
 };
-
-function reference(argument: unknown, context: Context, isDynamic: boolean): Check {
-  context.expect(typeof argument === 'string', 'a string');
-  const target = context.follow(argument);
-  return (value, run, seen) => run.apply(target(isDynamic ? run.scope : undefined), value, seen);
-}
 
 function eachProperty(node: Node, applies: (name: string, run: Run, seen?: Set<Key>) => boolean): Check {
   return (value, run, seen) =>

@@ -14,7 +14,9 @@ import {
 } from './keyword.ts';
 import { type Check, clip, has, isMembers, namesOf, type Run } from './run.ts';
 
-const TYPES: Record<string, (value: unknown) => boolean> = {
+type Test = (value: unknown) => boolean;
+
+const TYPES: Record<string, Test> = {
   string: (value) => typeof value === 'string',
   number: (value) => Number.isFinite(value),
   integer: (value) => Number.isInteger(value),
@@ -27,8 +29,11 @@ const TYPES: Record<string, (value: unknown) => boolean> = {
 export const assertions: Record<string, Keyword> = {
   type(argument, context: Context) {
     const names = namesIn([argument].flat(), context);
-    const tests = names.map((name) => has(TYPES, name) && TYPES[name]);
-    context.expect(tests.length > 0 && tests.every((test) => !!test), `one of ${Object.keys(TYPES).join(', ')}`);
+    context.expect(
+      names.length > 0 && names.every((name) => has(TYPES, name)),
+      `one of ${Object.keys(TYPES).join(', ')}`,
+    );
+    const tests = names.map((name) => TYPES[name] as Test);
     const wanted = names.map((name) => (name === 'null' ? name : `${/^[aeiou]/.test(name) ? 'an' : 'a'} ${name}`));
     return (value, run) => tests.some((test) => test(value)) || mustBe(run, wanted.join(' or '), value);
   },

@@ -2,8 +2,7 @@
 // identifiers and references; the tables of keywords know the rest.
 import { applicators } from './applicators.ts';
 import { assertions } from './assertions.ts';
-import type { Keyword } from './keyword.ts';
-import { has, isMembers, type Members, type Node, Run } from './run.ts';
+import { type Check, has, isMembers, type Members, type Node, Run } from './run.ts';
 
 /** A JSON Schema: an object, or `true` or `false`. */
 export type JsonSchema = boolean | { readonly [keyword: string]: unknown };
@@ -23,9 +22,12 @@ export interface SchemaOptions {
 
 interface Dialect {
   draft7: boolean;
-  /** Its keywords, in the order of evaluation. */
-  tables: Record<string, Keyword>[];
+  /** Whether it takes no notice of a keyword. */
+  ignores(keyword: string): boolean;
 }
+
+/** A compiled schema, with the dialect that what lies within it inherits. */
+type Placed = Node & { dialect: Dialect };
 
 /** What may lie outside a schema. A tool's schema stands alone, so a server is spared the code for it. */
 interface Documents {
@@ -35,13 +37,14 @@ interface Documents {
   dialect(uri: string): Dialect | undefined;
 }
 
-const DRAFT_2020: Dialect = { draft7: false, tables: [assertions, applicators] };
-const DRAFT_7: Dialect = { draft7: true, tables: [assertions, applicators] };
+const DRAFT_2020: Dialect = { draft7: false, ignores: (keyword) => keyword === 'additionalItems' };
+const DRAFT_7: Dialect = {
+  draft7: true,
+  ignores: (keyword) => /^(\$defs|\$dynamicRef|prefixItems|dependent[RS]|(min|max)Contains|unevaluated)/.test(keyword),
+};
 
 /** A default may lack properties that have defaults of their own. A recursive schema would never run out of them. */
 const LEVELS_OF_DEFAULTS = 4;
-
-const ONLY_2020 = /^(\$defs|\$dynamicRef|prefixItems|dependent[RS].*|(min|max)Contains|unevaluated.*)$/;
 
 /**
  * Returns a function from a value to its issues, such as `limit: must be at most 1000, got 5000`; there are none
@@ -54,7 +57,7 @@ export function compileSchema(schema: JsonSchema, options: SchemaOptions = {}): 
     const { $vocabulary } = (get(uri) ?? {}) as Members;
     if (!isMembers($vocabulary)) return undefined;
     const asserts = Object.keys($vocabulary).some((name) => name.endsWith('/validation'));
-    return asserts ? DRAFT_2020 : { draft7: false, tables: [applicators] };
+    return { draft7: false, ignores: (keyword) => DRAFT_2020.ignores(keyword) || (!asserts && keyword in assertions) };
   };
   const root = compileTree(schema, dialect === 'draft-07' ? DRAFT_7 : DRAFT_2020, options.maxDepth, {
     get,
@@ -88,24 +91,19 @@ function validate(node: Node, value: unknown, levelsOfDefaults: number, maxSteps
 
 function compileTree(rootSchema: JsonSchema, rootDialect: Dialect, maxDepth = 128, documents?: Documents): Node {
   /** By `URI#anchor`. A resource itself has the empty anchor. */
-  const named = new Map<string, Node & { dialect?: Dialect }>();
-  const compiled = new Map<unknown, Node>();
+  const named = new Map<string, Placed>();
+  const compiled = new Map<unknown, Placed>();
+  const keywords = Object.entries({ ...assertions, ...applicators });
   const links: (() => void)[] = [];
 
-  const root = compileDocument(rootSchema, '', rootDialect);
+  const root = compile(rootSchema, '', rootDialect, '#', 0);
   // References are followed last, when every identifier is known. Following one may add more.
   for (const link of links) link();
   return root;
 
-  function compileDocument(schema: unknown, uri: string, inherited: Dialect): Node {
-    const node = compile(schema, uri, inherited, `${uri}#`, 0);
-    named.set(`${uri}#`, node);
-    return node;
-  }
-
-  function compile(source: unknown, base: string, inherited: Dialect, where: string, depth: number): Node {
+  function compile(source: unknown, base: string, inherited: Dialect, where: string, depth: number): Placed {
     if (typeof source === 'boolean') {
-      return { schema: {}, base, checks: source ? [] : [(_, run) => run.fail('is not allowed')] };
+      return { schema: {}, base, dialect: inherited, checks: source ? [] : [(_, run) => run.fail('is not allowed')] };
     }
     if (!isMembers(source)) refuse(where, 'must be an object or a boolean');
     if (depth > maxDepth) refuse(where.slice(0, 60), `is deeper than maxDepth (${maxDepth})`);
@@ -118,37 +116,37 @@ function compileTree(rootSchema: JsonSchema, rootDialect: Dialect, maxDepth = 12
       dialect.draft7 && has(source, '$ref') ? { $ref: source.$ref, definitions: source.definitions } : source;
     const [uri, idAnchor] = typeof schema.$id === 'string' ? resolve(schema.$id, base) : [base];
     const needsSeen = has(schema, 'unevaluatedItems') || has(schema, 'unevaluatedProperties');
-    const node: Node & { dialect: Dialect } = { schema: source, base: uri, checks: [], needsSeen, dialect };
+    const node: Placed = { schema: source, base: uri, checks: [], needsSeen, dialect };
     compiled.set(source, node);
-    if (uri !== base) named.set(`${uri}#`, node);
+    // The first schema under a URI is the resource itself; the rest lie within it.
+    if (!named.has(`${uri}#`)) named.set(`${uri}#`, node);
     for (const anchor of [idAnchor, schema.$anchor, schema.$dynamicAnchor]) {
       if (anchor && typeof anchor === 'string') named.set(`${uri}#${anchor}`, node);
     }
 
-    const follow = (reference: string) => {
-      const [document, fragment] = resolve(reference, uri);
+    const reference = (argument: string, isDynamic: boolean): Check => {
+      const [document, fragment] = resolve(argument, uri);
       let target: Node;
       links.push(() => {
-        target = find(document, fragment, dialect) ?? refuse(where, `refers to ${reference}, which is unknown`);
+        target = find(document, fragment, dialect) ?? refuse(where, `refers to ${argument}, which is unknown`);
         node.target = target;
       });
-      return (scope?: string[]) => (scope && outermost(scope, target, fragment)) ?? target;
+      return (value, run, seen) =>
+        run.apply((isDynamic && outermost(run.scope, target, fragment)) || target, value, seen);
     };
-    for (const keywords of dialect.tables) {
-      for (const name of Object.keys(keywords)) {
-        if (!has(schema, name) || (dialect.draft7 ? ONLY_2020.test(name) : name === 'additionalItems')) continue;
-        const at = `${where}/${name}`;
-        const check = keywords[name]?.(schema[name], {
-          schema,
-          draft7: dialect.draft7,
-          follow,
-          compile: (child, key) => compile(child, uri, dialect, key === undefined ? at : `${at}/${key}`, depth + 1),
-          expect(condition, what) {
-            if (!condition) refuse(at, `must be ${what}`);
-          },
-        });
-        if (check) node.checks.push(check);
-      }
+    for (const [name, keyword] of keywords) {
+      if (!has(schema, name) || dialect.ignores(name)) continue;
+      const at = `${where}/${name}`;
+      const check = keyword(schema[name], {
+        schema,
+        draft7: dialect.draft7,
+        reference,
+        compile: (child, key) => compile(child, uri, dialect, key === undefined ? at : `${at}/${key}`, depth + 1),
+        expect(condition, what) {
+          if (!condition) refuse(at, `must be ${what}`);
+        },
+      });
+      if (check) node.checks.push(check);
     }
     return node;
   }
@@ -161,7 +159,7 @@ function compileTree(rootSchema: JsonSchema, rootDialect: Dialect, maxDepth = 12
 
   function find(uri: string, fragment: string, inherited: Dialect): Node | undefined {
     const document = documents?.get(uri);
-    const resource = named.get(`${uri}#`) ?? (document ? compileDocument(document, uri, inherited) : undefined);
+    const resource = named.get(`${uri}#`) ?? (document ? compile(document, uri, inherited, `${uri}#`, 0) : undefined);
     if (!resource || !fragment.startsWith('/')) return fragment ? named.get(`${resource?.base}#${fragment}`) : resource;
     let schema: unknown = resource.schema;
     for (const token of decodeURIComponent(fragment).split('/').slice(1)) {
@@ -169,7 +167,7 @@ function compileTree(rootSchema: JsonSchema, rootDialect: Dialect, maxDepth = 12
       if (!has(Object(schema), key)) return undefined;
       schema = (schema as Members)[key];
     }
-    return compile(schema, resource.base, named.get(`${uri}#`)?.dialect ?? inherited, `${uri}#${fragment}`, 0);
+    return compile(schema, resource.base, resource.dialect, `${uri}#${fragment}`, 0);
   }
 
   /** A `$dynamicRef` that lands on a `$dynamicAnchor` moves on to the first one of that name that was entered. */

@@ -7,8 +7,8 @@ export interface Context {
   schema: Members;
   draft7: boolean;
   compile(schema: unknown, key?: Key): Node;
-  /** Returns a way to get the schema that a reference names. It works once the whole tree is compiled. */
-  follow(reference: string): (dynamicScope?: string[]) => Node;
+  /** Makes the check that applies the schema which a reference names. */
+  reference(uri: string, isDynamic: boolean): Check;
   /** Refuses the schema unless the keyword's argument is as it must be. */
   expect(condition: unknown, what: string): asserts condition;
 }
@@ -37,6 +37,11 @@ export function countIn(argument: unknown, context: Context): number {
   return argument as number;
 }
 
+export function stringIn(argument: unknown, context: Context): string {
+  context.expect(typeof argument === 'string', 'a string');
+  return argument;
+}
+
 export function namesIn(argument: unknown, context: Context): string[] {
   context.expect(Array.isArray(argument) && argument.every((name) => typeof name === 'string'), 'an array of strings');
   return argument;
@@ -50,8 +55,8 @@ export function entriesIn(argument: unknown, context: Context): [string, unknown
 /** A repeated group that holds one repeated atom and nothing mandatory beside it, as in `(a+)+` or `(\w+\s?)*`. */
 const EXPONENTIAL = /(^|[^\\])\((\?:)?(\\.|\[[^\]]*]|[^\\()[])[+*]((\\.|\[[^\]]*]|[^\\()[])[?*])*\)[+*]/;
 
-export function patternIn(source: unknown, context: Context): RegExp {
-  context.expect(typeof source === 'string', 'a string');
+export function patternIn(argument: unknown, context: Context): RegExp {
+  const source = stringIn(argument, context);
   context.expect(!EXPONENTIAL.test(source), 'free of nested repeats like (a+)+');
   // Patterns in the wild hold escapes such as \_ that the Unicode flag forbids.
   for (const flags of ['u', '']) {

@@ -146,7 +146,7 @@ export class Exchange implements Call {
 
   get log(): Call['log'] {
     return (level, data, logger) => {
-      const log = [...this.server.kinds].find((kind) => kind.log)?.log;
+      const { log } = this.server;
       if (!log) throw new TypeError('Add logging() to the features');
       log(this, level, data, logger);
     };

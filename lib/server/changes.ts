@@ -10,8 +10,15 @@ import { expectParam } from './fit.ts';
 /** What one listener wants to hear of, and the way to it. */
 export interface Subscription {
   lists: Set<unknown>;
-  uris?: Set<unknown>;
   notify: Exchange['notify'];
+  /** Set by the resources, once it wants to hear of any. */
+  watch?: Watch;
+}
+
+/** The resources that a subscription names. */
+export interface Watch {
+  uris: Set<unknown>;
+  changed(change: Change): void;
 }
 
 /** The subscription of a handshake connection, begun on first use. There is none if it cannot be reached. */
@@ -55,10 +62,11 @@ export function listen(call: Exchange): Promise<object> {
 function deliver(subscription: Subscription, connection: Connection, onStop?: () => void): () => void {
   const { listeners } = connection.server;
   // One client whose transport fails must not keep a change from the others.
-  const listener = ({ list, uri }: Change) =>
+  const listener = (change: Change) =>
     connection.server.guard(() => {
+      const { list } = change;
       if (list && subscription.lists.has(list)) subscription.notify(`notifications/${list}/list_changed`);
-      if (subscription.uris?.has(uri)) subscription.notify('notifications/resources/updated', { uri });
+      subscription.watch?.changed(change);
     });
   const stop = () => {
     listeners.delete(listener);

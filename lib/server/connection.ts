@@ -187,8 +187,7 @@ export class Connection {
   #receiveNotification({ method, params }: Notification): void {
     if (method === 'notifications/cancelled') this.cancel(params.requestId);
     if (method === 'notifications/initialized') subscriptionOf(this);
-    const feature = this.server.features<NotificationFeature>('notification').get(method);
-    if (feature) this.server.guard(() => feature.handler(params));
+    this.server.features<NotificationFeature>('notification').get(method)?.receive(params, this.server);
   }
 
   /** The answers to a batch go back together, as one array. Whatever precedes them goes at once. */

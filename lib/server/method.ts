@@ -6,11 +6,11 @@ import { checkerFor, type Schema } from '../schema/checker.ts';
 import type { Infer } from '../schema/infer.ts';
 import type { Call, Exchange } from './call.ts';
 import { after } from './fit.ts';
-import type { Feature } from './server.ts';
+import type { Feature, Server } from './server.ts';
 import type { Handler } from './tool.ts';
 
 export interface NotificationFeature extends Feature {
-  handler(params: JsonObject): unknown;
+  receive(params: JsonObject, server: Server): void;
 }
 
 /** Serves requests for a method of your own. `input` checks the params, which the handler gets without `_meta`. */
@@ -33,7 +33,12 @@ export function method<const Input extends Schema = { type: 'object' }>(
 
 /** Hears a notification from clients, such as `notifications/roots/list_changed` or one of your own. */
 export function notification(name: string, handler: (params: JsonObject) => unknown): Feature {
-  const feature: NotificationFeature = { type: 'notification', key: name, kinds: [], handler };
+  const feature: NotificationFeature = {
+    type: 'notification',
+    key: name,
+    kinds: [],
+    receive: (params, server) => server.guard(() => handler(params)),
+  };
   return feature;
 }
 

@@ -4,7 +4,7 @@ import type { Exchange } from './call.ts';
 import { expectParam, fitFields } from './fit.ts';
 
 /** The entries of a list in order, and the place that each cursor stands for. */
-export type ListIndex<T> = [entries: [key: string, value: T][], places: Map<unknown, number>];
+export type ListIndex<T> = [entries: [cursor: string, value: T][], places: Map<unknown, number>];
 
 /** The page of `list` that a request asks for, under the name `field`. */
 export function page<T>(call: Exchange, field: string, list: Map<string, T>, describe: (value: T) => object): object {
@@ -18,14 +18,12 @@ export function page<T>(call: Exchange, field: string, list: Map<string, T>, des
   const end = start + (options.pageSize || 1000);
   return {
     [field]: entries.slice(start, end).map(([, value]) => fitFields(describe(value), call.peer.revision)),
-    nextCursor: entries[end] && cursorOf(entries[end]),
+    nextCursor: entries[end]?.[0],
     ...options.cache,
   };
 }
 
 function indexOf<T>(list: Map<string, T>): ListIndex<T> {
-  const entries = [...list];
-  return [entries, new Map(entries.map((entry, place) => [cursorOf(entry), place]))];
+  const entries = Array.from(list, ([key, value]): [string, T] => [`from:${key}`, value]);
+  return [entries, new Map(entries.map(([cursor], place) => [cursor, place]))];
 }
-
-const cursorOf = ([key]: [string, unknown]): string => `from:${key}`;

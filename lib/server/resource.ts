@@ -12,7 +12,7 @@ import type {
 } from '../protocol/types.ts';
 import { parseTemplate, type TemplateValues, type UriTemplate } from '../protocol/uri-template.ts';
 import type { Call, Exchange } from './call.ts';
-import { type Subscription, subscriptionOf } from './changes.ts';
+import { type Subscription, subscriptionOf, type Watch } from './changes.ts';
 import { type Completable, type Completers, completion } from './complete.ts';
 import { after, expectParam, isInterim } from './fit.ts';
 import { page } from './page.ts';
@@ -132,7 +132,7 @@ function subscribe(call: Exchange): object {
   const uri = uriOf(call);
   const subscription = subscriptionOf(call.connection);
   if (!subscription) throw new RpcError(METHOD_NOT_FOUND, 'Method not found: resources/subscribe needs a session');
-  const uris = (subscription.uris ??= new Set());
+  const { uris } = (subscription.watch ??= watch([], subscription));
   expectParam(uris.has(uri) || uris.size < MAX_SUBSCRIBED_URIS, 'subscriptions', `at most ${MAX_SUBSCRIBED_URIS}`);
   uris.add(uri);
   return {};
@@ -140,7 +140,7 @@ function subscribe(call: Exchange): object {
 
 function unsubscribe(call: Exchange): object {
   const uri = uriOf(call);
-  call.connection.subscription?.uris?.delete(uri);
+  call.connection.subscription?.watch?.uris.delete(uri);
   return {};
 }
 
@@ -155,8 +155,13 @@ function listenToResources(
     'resourceSubscriptions',
     `at most ${MAX_SUBSCRIBED_URIS} strings of at most ${MAX_URI_LENGTH} characters`,
   );
-  subscription.uris = new Set(uris);
+  subscription.watch = watch(uris, subscription);
   return { resourceSubscriptions: uris };
+}
+
+function watch(initial: string[], { notify }: Subscription): Watch {
+  const uris = new Set<unknown>(initial);
+  return { uris, changed: ({ uri }) => uris.has(uri) && notify('notifications/resources/updated', { uri }) };
 }
 
 function uriOf({ params: { uri } }: Exchange): string {

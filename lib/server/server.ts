@@ -18,7 +18,7 @@ export interface Kind {
   list?: Change['list'];
   /** What it adds to the capabilities declared so far. A kind that declares none brings only its methods. */
   capabilities?: (declared: ServerCapabilities) => ServerCapabilities;
-  methods?: Record<string, Method>;
+  methods: Record<string, Method>;
   /** Sees every request before its method does, and throws to refuse it. */
   admit?: (call: Exchange) => unknown;
   /** Serves `call.log`. */
@@ -68,6 +68,7 @@ export class Server {
   /** @internal */ readonly kinds = new Set<Kind>();
   /** @internal */ readonly methods = new Map(builtInMethods);
   /** @internal */ readonly listeners = new Set<(change: Change) => void>();
+  /** @internal Serves `call.log`, once `logging()` is among the features. */ log: Kind['log'];
   /** @internal */ inFlight = 0;
   /** @internal Of the lists that have been paged since the catalogue last changed. */
   indexes = new WeakMap<object, ListIndex<unknown>>();
@@ -127,16 +128,18 @@ export class Server {
   #register(feature: Feature): void {
     const { type, key, kinds } = feature;
     if (key !== undefined) {
-      if (this.features(type).has(key)) throw new TypeError(`The ${type} "${key}" is already in use`);
-      this.features(type).set(key, feature);
+      const features = this.features(type);
+      if (features.has(key)) throw new TypeError(`The ${type} "${key}" is already in use`);
+      features.set(key, feature);
       this.indexes = new WeakMap();
     }
     for (const kind of kinds) {
-      const { methods = {}, capabilities } = kind;
+      const { methods, capabilities, log } = kind;
       for (const [name, method] of Object.entries(methods)) this.methods.set(name, method);
       // Each `method()` is a kind of its own, and every request goes through `kinds`, so those stay out.
       if (!capabilities) continue;
       this.kinds.add(kind);
+      this.log ??= log;
       Object.assign(this.capabilities, capabilities(this.capabilities));
     }
   }
