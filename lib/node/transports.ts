@@ -31,7 +31,8 @@ export function streamTransport(input: Readable, output: Writable, options: Queu
       await new Promise((resolve) => {
         // A peer that has stopped reading must not keep this side open.
         timer = setTimeout(resolve, 2000);
-        output.end(() => resolve(undefined));
+        if (output.destroyed) resolve(undefined);
+        else output.end(() => resolve(undefined));
       });
       clearTimeout(timer);
       if (!output.writableFinished) output.destroy();
