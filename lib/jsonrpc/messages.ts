@@ -113,8 +113,12 @@ function roleOf({ id, method, result, error }: JsonObject): Invalid['meant'] {
 
 function invalid(value: unknown, reason: string, code = INVALID_REQUEST): Invalid {
   const members = isObject(value) ? value : {};
-  const error = { code, message: `Invalid message: ${reason}` };
-  return { kind: 'invalid', id: isId(members.id) ? members.id : undefined, error, meant: roleOf(members) };
+  return {
+    kind: 'invalid',
+    id: isId(members.id) ? members.id : undefined,
+    error: { code, message: `Invalid message: ${reason}` },
+    meant: roleOf(members),
+  };
 }
 
 const isDeeper = (value: unknown, levels: number): boolean =>

@@ -79,12 +79,10 @@ function validate(node: Node, value: unknown, levelsOfDefaults: number, maxSteps
   } catch (error) {
     return [`cannot be checked: ${(error as Error).message}`];
   }
-  if (levelsOfDefaults > 0) {
-    for (const [object, name, property, fallback] of run.defaults) {
-      // A copy, since handlers may change it.
-      object[name] = JSON.parse(JSON.stringify(fallback));
-      validate(property, object[name], levelsOfDefaults - 1, maxSteps);
-    }
+  for (const [object, name, property, fallback] of levelsOfDefaults > 0 ? run.defaults : []) {
+    // A copy, since handlers may change it.
+    object[name] = JSON.parse(JSON.stringify(fallback));
+    validate(property, object[name], levelsOfDefaults - 1, maxSteps);
   }
   return run.issues;
 }
@@ -160,7 +158,8 @@ function compileTree(rootSchema: JsonSchema, rootDialect: Dialect, maxDepth = 12
   function find(uri: string, fragment: string, inherited: Dialect): Node | undefined {
     const document = documents?.get(uri);
     const resource = named.get(`${uri}#`) ?? (document ? compile(document, uri, inherited, `${uri}#`, 0) : undefined);
-    if (!resource || !fragment.startsWith('/')) return fragment ? named.get(`${resource?.base}#${fragment}`) : resource;
+    if (!resource) return undefined;
+    if (!fragment.startsWith('/')) return fragment ? named.get(`${resource.base}#${fragment}`) : resource;
     let schema: unknown = resource.schema;
     for (const token of decodeURIComponent(fragment).split('/').slice(1)) {
       const key = token.replaceAll('~1', '/').replaceAll('~0', '~');

@@ -26,7 +26,7 @@ export function subscriptionOf(connection: Connection): Subscription | undefined
   const { push } = connection.environment;
   if (connection.peer && push && !connection.subscription) {
     connection.subscription = {
-      lists: new Set([...connection.server.kinds].map(({ list }) => list)),
+      lists: new Set(Array.from(connection.server.kinds, ({ list }) => list)),
       notify: (method, params) => push(encode({ method, params })),
     };
     deliver(connection.subscription, connection);

@@ -72,6 +72,6 @@ function initialize({ params, connection, server }: Exchange): object {
 }
 
 function discover({ server }: Exchange): object {
-  const { capabilities, options } = server;
-  return { supportedVersions: REVISION_NAMES, capabilities, instructions: options.instructions, ...options.cache };
+  const { instructions, cache } = server.options;
+  return { supportedVersions: REVISION_NAMES, capabilities: server.capabilities, instructions, ...cache };
 }
