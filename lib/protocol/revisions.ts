@@ -97,14 +97,6 @@ export const UNSUPPORTED_VERSION = -32022;
 /** From the least severe to the most. */
 export const LOG_LEVELS = ['debug', 'info', 'notice', 'warning', 'error', 'critical', 'alert', 'emergency'] as const;
 
-const CACHEABLE = [
-  'server/discover',
-  'tools/list',
-  'prompts/list',
-  'resources/list',
-  'resources/templates/list',
-  'resources/read',
-];
-
 /** Whether the results of a method carry `ttlMs` and `cacheScope`, on a revision with no handshake. */
-export const isCacheable = (method: string): boolean => CACHEABLE.includes(method);
+export const isCacheable = (method: string): boolean =>
+  /^(server\/discover|resources\/read|(tools|prompts|resources|resources\/templates)\/list)$/.test(method);

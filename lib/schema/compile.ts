@@ -2,6 +2,7 @@
 // identifiers and references; the tables of keywords know the rest.
 import { applicators } from './applicators.ts';
 import { assertions } from './assertions.ts';
+import type { Keyword } from './keyword.ts';
 import { type Check, has, isMembers, type Members, type Node, Run } from './run.ts';
 
 /** A JSON Schema: an object, or `true` or `false`. */
@@ -36,6 +37,9 @@ interface Documents {
   /** The dialect that the document at a URI defines, if it does. */
   dialect(uri: string): Dialect | undefined;
 }
+
+/** In the order of evaluation. */
+const KEYWORDS = /* @__PURE__ */ [assertions, applicators].flatMap<[string, Keyword]>(Object.entries);
 
 const DRAFT_2020: Dialect = { draft7: false, ignores: (keyword) => keyword === 'additionalItems' };
 const DRAFT_7: Dialect = {
@@ -91,7 +95,6 @@ function compileTree(rootSchema: JsonSchema, rootDialect: Dialect, maxDepth = 12
   /** By `URI#anchor`. A resource itself has the empty anchor. */
   const named = new Map<string, Placed>();
   const compiled = new Map<unknown, Placed>();
-  const keywords = Object.entries({ ...assertions, ...applicators });
   const links: (() => void)[] = [];
 
   const root = compile(rootSchema, '', rootDialect, '#', 0);
@@ -132,7 +135,7 @@ function compileTree(rootSchema: JsonSchema, rootDialect: Dialect, maxDepth = 12
       return (value, run, seen) =>
         run.apply((isDynamic && outermost(run.scope, target, fragment)) || target, value, seen);
     };
-    for (const [name, keyword] of keywords) {
+    for (const [name, keyword] of KEYWORDS) {
       if (!has(schema, name) || dialect.ignores(name)) continue;
       const at = `${where}/${name}`;
       const check = keyword(schema[name], {

@@ -146,9 +146,8 @@ export class Exchange implements Call {
 
   get log(): Call['log'] {
     return (level, data, logger) => {
-      const { log } = this.server;
-      if (!log) throw new TypeError('Add logging() to the features');
-      log(this, level, data, logger);
+      if (!this.server.log) throw new TypeError('Add logging() to the features');
+      this.server.log(this, level, data, logger);
     };
   }
 

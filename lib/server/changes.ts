@@ -60,20 +60,20 @@ export function listen(call: Exchange): Promise<object> {
 
 /** Passes on the changes that a subscription names, until the connection ends. Returns a way to stop sooner. */
 function deliver(subscription: Subscription, connection: Connection, onStop?: () => void): () => void {
-  const { listeners } = connection.server;
+  const { server } = connection;
   // One client whose transport fails must not keep a change from the others.
   const listener = (change: Change) =>
-    connection.server.guard(() => {
+    server.guard(() => {
       const { list } = change;
       if (list && subscription.lists.has(list)) subscription.notify(`notifications/${list}/list_changed`);
       subscription.watch?.changed(change);
     });
   const stop = () => {
-    listeners.delete(listener);
+    server.listeners.delete(listener);
     connection.onEnd?.delete(stop);
     onStop?.();
   };
-  listeners.add(listener);
+  server.listeners.add(listener);
   (connection.onEnd ??= new Set()).add(stop);
   return stop;
 }
