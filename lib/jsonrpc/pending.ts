@@ -2,12 +2,11 @@
 // timeouts, aborts and the end of the connection. Whichever is first settles the call; the rest find nothing.
 import { type ErrorObject, ProtocolError, RpcError, TimeoutError } from './errors.ts';
 import type { Id, Invalid, JsonObject, Response } from './messages.ts';
-import type { Signal, Timers } from './platform.ts';
+import type { Timers } from './platform.ts';
 
 export interface Expectation {
   method: string;
   timeoutMs: number;
-  signal?: Signal;
   /** Writes the request. If this throws or rejects, so does the call. */
   send(id: number): void | Promise<void>;
   /** Called when we stop waiting, so that the peer can be told. */
@@ -18,7 +17,6 @@ interface Waiting {
   expectation: Expectation;
   resolve(result: JsonObject): void;
   reject(error: unknown): void;
-  onAbort?: () => void;
   timer?: unknown;
   remainingMs: number;
   since: number;
@@ -49,15 +47,10 @@ export class Pending {
   /** Sends a request under a fresh id, and resolves to its result. */
   request(expectation: Expectation): Promise<JsonObject> {
     return new Promise((resolve, reject) => {
-      const { signal, timeoutMs } = expectation;
-      if (signal?.aborted) return reject(signal.reason);
+      const { timeoutMs } = expectation;
       const id = this.#nextId++;
       const waiting: Waiting = { expectation, resolve, reject, remainingMs: timeoutMs, since: 0 };
       this.#waiting.set(id, waiting);
-      if (signal) {
-        waiting.onAbort = () => this.abandon(id, signal.reason);
-        signal.addEventListener('abort', waiting.onAbort);
-      }
       if (this.#pauses === 0) this.#startClock(id, waiting);
       try {
         expectation.send(id)?.catch((error: unknown) => this.fail(id, error));
@@ -122,7 +115,6 @@ export class Pending {
     if (!waiting) return undefined;
     this.#waiting.delete(id);
     if (waiting.timer !== undefined) this.#timers?.clearTimeout(waiting.timer as never);
-    if (waiting.onAbort) waiting.expectation.signal?.removeEventListener('abort', waiting.onAbort);
     return waiting;
   }
 }

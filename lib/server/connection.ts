@@ -80,12 +80,12 @@ export class Connection {
     reply.end();
   }
 
-  /** Stops a running request, which then gets no answer. */
-  cancel(id: unknown): void {
+  /** Stops a running request, which then gets no answer but the one given here. */
+  cancel(id: unknown, answer?: string): void {
     const call = this.running?.get(id as Id);
     if (!call) return;
     call.cancel();
-    call.reply.end();
+    call.reply.end(answer);
     this.#release(call);
   }
 

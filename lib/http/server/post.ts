@@ -91,9 +91,6 @@ export function respond(visit: Visit, message: Message | Message[], connection: 
 /** Cancels what still runs. The callers did not ask for that and would go on waiting, so each gets an error. */
 export function abandon(connection: Connection, reason: string): void {
   const error = { code: INTERNAL_ERROR, message: `${reason} before this request was answered` };
-  for (const call of connection.running?.values() ?? []) {
-    const { id, reply } = call;
-    Object.assign(call, { reply: { ...reply, end: () => reply.end(encode({ id, error }), error.code) } });
-  }
+  for (const id of connection.running?.keys() ?? []) connection.cancel(id, encode({ id, error }));
   connection.close();
 }
