@@ -131,9 +131,11 @@ export const httpRules: Rule[] = [
     role: 'server',
     says: 'A request that is refused for its Origin gets 403.',
     spec: SECURITY,
-    event: on(isFromNowhere, ({ status, sent: [first] }) =>
-      // Before the handshake, the server may be of a revision that names no status.
-      status < 400 || first?.method === 'initialize' ? undefined : status === 403 || `got the status ${status}`,
+    event: on(isFromNowhere, ({ status, asked, sent: [first] }) =>
+      // Before the handshake, the server may be of a revision that names no status. After it, the session may be gone.
+      status < 400 || first?.method === 'initialize' || (status === 404 && asked['mcp-session-id'])
+        ? undefined
+        : status === 403 || `got the status ${status}`,
     ),
   },
   {
