@@ -105,9 +105,9 @@ test('the refusal of a POST is tied to its batch, even under an id that the serv
 test('a 404 in a session is not taken for a refusal of the Origin', () => {
   const answeredWith = (status) =>
     failing('http/origin-status').map(({ http, ...event }) => {
-      if (http?.headers?.origin)
-        return { ...event, http: { ...http, headers: { ...http.headers, 'mcp-session-id': 'a' } } };
-      return { ...event, http: http?.status >= 400 ? { ...http, status } : http };
+      const session = event.message?.method === 'initialize' ? {} : { 'mcp-session-id': 'a' };
+      const refusal = http.status >= 400 ? { status } : {};
+      return { ...event, http: { ...http, ...refusal, headers: { ...http.headers, ...session } } };
     });
   assert.ok(broken(answeredWith(400)).includes('http/origin-status'));
   assert.ok(!broken(answeredWith(404)).includes('http/origin-status'));

@@ -64,11 +64,8 @@ async function rowOf(t, { name, version, transport, ...server }) {
 test('the table of peers is what the checker finds, and each broken MUST is explained', {
   timeout: 900_000,
 }, async (t) => {
-  const [queue, rows] = [peers(t).entries(), []];
-  const worker = async () => {
-    for (const [index, peer] of queue) rows[index] = await rowOf(t, peer);
-  };
-  await Promise.all([worker(), worker(), worker()]);
+  // All at once, since most of the time goes in waiting out silences.
+  const rows = await Promise.all(peers(t).map((peer) => rowOf(t, peer)));
 
   const page = readFileSync(PAGE, 'utf8');
   const [written] = page.match(/^\| Peer \|.*(\n\|.*)*/m);
