@@ -107,6 +107,8 @@ function showRule({ rule, status, broken, findings }: RuleReport, isFile: boolea
 function showFinding({ side, revision, found, lines }: Finding, isFile: boolean): void {
   out.line(`  Found, of the ${side}${revision ? ` on ${revision}` : ''}: ${oneLine(found)}`);
   for (const { line, from, text } of lines) {
-    out.line(out.paint('dim', `    ${isFile ? `line ${line} ` : ''}${ARROWS[from]} ${oneLine(text)}`));
+    // The end of a server's stderr may have several lines. Indented, none can pass for one of ours.
+    const shown = text.split(/\r?\n/).map(oneLine).join('\n        ');
+    out.line(out.paint('dim', `    ${isFile ? `line ${line} ` : ''}${ARROWS[from]} ${shown}`));
   }
 }
