@@ -75,6 +75,17 @@ test('after a crash, the check goes on with a new process', async () => {
   assert.equal(ruleIn(report, 'jsonrpc/invalid-request').status, 'kept');
 });
 
+test('silence after null params costs no timeout, and after a sound request only one', async () => {
+  for (const [ignores, timeouts] of [
+    [(message) => message?.params === null, 0],
+    [(message) => message?.method === 'constructor', 1],
+  ]) {
+    const timers = skippingClock();
+    const report = await check(memoryTarget({ hear: ignores }), { timers, revision: undefined });
+    assert.deepEqual([report.passed, report.revisions.length, Math.floor(timers.now / 30_000)], [false, 5, timeouts]);
+  }
+});
+
 test('a slow start, slow work and late errors are no faults', async () => {
   const timers = skippingClock();
   const delayOf = (message) => ({ initialize: 40_000, 'tools/list': 20_000, ping: 0 })[message?.method] ?? 700;

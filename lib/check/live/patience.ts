@@ -3,13 +3,16 @@
 
 /** What one check has learnt of a server's speed, over all its connections. */
 export class Patience {
+  /** The silences that count toward the end of the check. */
   silences = 0;
+  /** Whether any answer has been awaited in vain. */
+  isWorn = false;
   /** The slowest answer, a start included. */
   slowestMs = 0;
 
   /** `timeoutMs` is the user's own, and always holds. A start, and a tool's work, may take longer than the rest. */
   limit(timeoutMs: number | undefined, mayBeLong: boolean): number {
     const first = mayBeLong ? 60_000 : 30_000;
-    return timeoutMs ?? (this.silences === 0 ? first : Math.min(first, Math.max(2000, 5 * this.slowestMs)));
+    return timeoutMs ?? (this.isWorn ? Math.min(first, Math.max(2000, 5 * this.slowestMs)) : first);
   }
 }

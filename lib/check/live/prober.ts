@@ -191,8 +191,17 @@ export class Prober {
     else if (!this.gone && !this.isSpent) {
       this.giveUp(ms);
       patience.silences++;
+      patience.isWorn = true;
     }
     return came;
+  }
+
+  /** Waits as long as `expect`, and tells nobody. Resolves to the time that it waited, if that was in vain. */
+  async allow(condition: () => boolean): Promise<number | undefined> {
+    const ms = this.#patience.limit(this.options.timeoutMs, false);
+    if (await this.until(condition, ms)) return undefined;
+    this.#patience.isWorn ||= !this.gone;
+    return ms;
   }
 
   /** Tells the judge that whatever is still owed has been awaited for long enough. */

@@ -2,7 +2,7 @@
 // in one go and awaited once.
 import { classify } from '../../../jsonrpc/messages.ts';
 import { META_CAPABILITIES, META_CLIENT, META_VERSION } from '../../../protocol/revisions.ts';
-import { parse } from '../../values.ts';
+import { member, parse } from '../../values.ts';
 import type { Sending } from '../../wire.ts';
 import { isSettled, type Sent } from '../ledger.ts';
 import type { Probe, Prober } from '../prober.ts';
@@ -69,8 +69,11 @@ function illegal(prober: Prober): Case[] {
   return all.map((what) => [what]);
 }
 
-const isSound = (what: unknown): boolean =>
-  classify(parse(typeof what === 'string' ? what : JSON.stringify(what))).kind === 'request';
+/** `classify` forgives null params, which JSON-RPC does not, and most servers meet them with silence. */
+function isSound(what: unknown): boolean {
+  const value = parse(typeof what === 'string' ? what : JSON.stringify(what));
+  return classify(value).kind === 'request' && member(value, 'params') !== null;
+}
 
 /**
  * A fence after each case shows that the server has read it and lives. An error with no id does not say what it
@@ -93,10 +96,10 @@ async function tryAll(prober: Prober, cases: Case[]): Promise<void> {
       if (await prober.until(isEven, prober.quietMs)) return true;
       // A quick fence says nothing of how long other work takes, so a sound request gets the whole timeout.
       const owed = sent.filter((_, index) => isSound(rest[index]?.[0]));
-      const isPaid = await prober.until(() => isEven() || owed.every(isSettled), prober.timeoutMs - prober.quietMs);
+      const waited = await prober.allow(() => isEven() || owed.every(isSettled));
       if (isEven()) return true;
       if (prober.ledger.anonymous > start && sent.length > 1) return false;
-      prober.giveUp(isPaid ? prober.quietMs : prober.timeoutMs);
+      prober.giveUp(waited ?? prober.quietMs);
       return true;
     });
     const tried = rest.slice(0, sent.length);
