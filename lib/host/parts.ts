@@ -72,15 +72,12 @@ function partOf(block: Content): Part {
     return textPart(`[Link to a resource: ${JSON.stringify({ uri, name, description, mimeType })}]`);
   }
   if (block?.type === 'resource' && isObject(block.resource)) {
-    const {
-      uri,
-      text,
-      blob,
-      mimeType = 'application/octet-stream',
-    } = block.resource as Partial<Record<string, string>>;
-    if (typeof text === 'string') return textPart(`[Resource ${uri}]\n${text}`);
+    const { resource } = block;
+    const { uri, mimeType = 'application/octet-stream' } = resource;
+    if ('text' in resource && typeof resource.text === 'string') return textPart(`[Resource ${uri}]\n${resource.text}`);
+    const data = 'blob' in resource && typeof resource.blob === 'string' && resource.blob;
     const type = (['image', 'audio'] as const).find((kind) => String(mimeType).toLowerCase().startsWith(`${kind}/`));
-    return type && blob ? partOf({ type, data: blob, mimeType }) : textPart(`[Left out: ${uri}, of type ${mimeType}]`);
+    return type && data ? partOf({ type, data, mimeType }) : textPart(`[Left out: ${uri}, of type ${mimeType}]`);
   }
   return textPart('[Left out: content of an unknown form]');
 }
