@@ -93,6 +93,19 @@ test('a request that cannot be written fails with that error', async () => {
   assert.equal(pending.size, 0);
 });
 
+test('only the very id answers a request, and not a string that looks like it or names a built-in', async () => {
+  const pending = new Pending(fakeClock());
+  const call = pending.request({ method: 'a', timeoutMs: 1, send() {} });
+  for (const id of ['1', '__proto__', 'constructor', 0, -1, 2]) {
+    assert.equal(pending.methodOf(id), undefined);
+    pending.settle({ kind: 'response', id, result: { id } });
+  }
+  assert.equal(pending.size, 1);
+  pending.settle({ kind: 'response', id: 1, result: { id: 1 } });
+  assert.deepEqual(await call, { id: 1 });
+  assert.equal(pending.size, 0);
+});
+
 test('time that the peer spends waiting for us counts against no timeout, however long', async (t) => {
   let now = 1e12;
   t.mock.method(Date, 'now', () => now);

@@ -14,6 +14,7 @@ export interface Expectation {
 }
 
 interface Waiting {
+  id: number;
   expectation: Expectation;
   resolve(result: JsonObject): void;
   reject(error: unknown): void;
@@ -26,8 +27,10 @@ interface Waiting {
 export const LONGEST_TIMER_MS = 2_147_483_647;
 
 export class Pending {
-  readonly #waiting = new Map<Id, Waiting>();
+  // Not a Map: in V8, one with this much turnover keeps finished calls alive until a full collection.
+  readonly #waiting: Record<number, Waiting> = {};
   readonly #timers: Timers | undefined;
+  #size = 0;
   #nextId = 1;
   #pauses = 0;
 
@@ -36,12 +39,12 @@ export class Pending {
   }
 
   get size(): number {
-    return this.#waiting.size;
+    return this.#size;
   }
 
   /** The method of the request with this id, while it is unanswered. */
   methodOf(id: Id): string | undefined {
-    return this.#waiting.get(id)?.expectation.method;
+    return this.#find(id)?.expectation.method;
   }
 
   /** Sends a request under a fresh id, and resolves to its result. */
@@ -49,9 +52,10 @@ export class Pending {
     return new Promise((resolve, reject) => {
       const { timeoutMs } = expectation;
       const id = this.#nextId++;
-      const waiting: Waiting = { expectation, resolve, reject, remainingMs: timeoutMs, since: 0 };
-      this.#waiting.set(id, waiting);
-      if (this.#pauses === 0) this.#startClock(id, waiting);
+      const waiting: Waiting = { id, expectation, resolve, reject, remainingMs: timeoutMs, since: 0 };
+      this.#waiting[id] = waiting;
+      this.#size++;
+      if (this.#pauses === 0) this.#startClock(waiting);
       try {
         expectation.send(id)?.catch((error: unknown) => this.fail(id, error));
       } catch (error) {
@@ -83,13 +87,13 @@ export class Pending {
   }
 
   failAll(errorFor: (method: string) => unknown): void {
-    for (const [id, { expectation }] of this.#waiting) this.fail(id, errorFor(expectation.method));
+    for (const { id, expectation } of Object.values(this.#waiting)) this.fail(id, errorFor(expectation.method));
   }
 
   /** Stops every clock while `work` runs: for when the peer is waiting for us, and not we for it. */
   async whilePaused<T>(work: () => Promise<T>): Promise<T> {
     if (this.#pauses++ === 0) {
-      for (const waiting of this.#waiting.values()) {
+      for (const waiting of Object.values(this.#waiting)) {
         this.#timers?.clearTimeout(waiting.timer as never);
         waiting.remainingMs -= Date.now() - waiting.since;
       }
@@ -97,23 +101,29 @@ export class Pending {
     try {
       return await work();
     } finally {
-      if (--this.#pauses === 0) for (const [id, waiting] of this.#waiting) this.#startClock(id as number, waiting);
+      if (--this.#pauses === 0) for (const waiting of Object.values(this.#waiting)) this.#startClock(waiting);
     }
   }
 
-  #startClock(id: number, waiting: Waiting): void {
+  #startClock(waiting: Waiting): void {
     waiting.since = Date.now();
     if (waiting.remainingMs > LONGEST_TIMER_MS) return;
     const { method, timeoutMs } = waiting.expectation;
     const expire = () =>
-      this.abandon(id, new TimeoutError(`no answer to ${method} within ${timeoutMs} ms (timeoutMs)`));
+      this.abandon(waiting.id, new TimeoutError(`no answer to ${method} within ${timeoutMs} ms (timeoutMs)`));
     waiting.timer = this.#timers?.setTimeout(expire, Math.max(0, waiting.remainingMs));
   }
 
+  /** Our ids are numbers, so the string "1" answers nothing. */
+  #find(id: Id): Waiting | undefined {
+    return typeof id === 'number' ? this.#waiting[id] : undefined;
+  }
+
   #take(id: Id): Waiting | undefined {
-    const waiting = this.#waiting.get(id);
+    const waiting = this.#find(id);
     if (!waiting) return undefined;
-    this.#waiting.delete(id);
+    delete this.#waiting[waiting.id];
+    this.#size--;
     if (waiting.timer !== undefined) this.#timers?.clearTimeout(waiting.timer as never);
     return waiting;
   }
