@@ -28,7 +28,7 @@ import {
 } from '../protocol/questions.ts';
 import type { Revision } from '../protocol/revisions.ts';
 import type { ClientCapabilities } from '../protocol/types.ts';
-import { compileSchema } from '../schema/compile.ts';
+import { compileSchema, validate } from '../schema/compile.ts';
 import { cancellation } from './callbacks.ts';
 import { clientCapabilities } from './capabilities.ts';
 import type { ClientConnection } from './connection.ts';
@@ -135,7 +135,7 @@ async function answer(
       await options.sample?.(params as unknown as CreateMessageRequestParams, asking),
       revision,
     );
-  expectValid(compileSchema(answerSchema(method))(result), method);
+  expectValid(validate(answerSchema(method), result), method);
   return result as JsonObject;
 }
 

@@ -5,7 +5,7 @@
 import type { Client } from '../client/client.ts';
 import { onAbort } from '../client/signals.ts';
 import type { JsonObject } from '../jsonrpc/messages.ts';
-import { canonicalJson } from '../protocol/json.ts';
+import { canonicalJson } from '../schema/json.ts';
 import type { RevisionName } from '../protocol/revisions.ts';
 import type { Change, Prompt, Resource, ResourceTemplate, ToolResult } from '../protocol/types.ts';
 import { SupervisedServer, type ServerState } from './supervised-server.ts';

@@ -2,7 +2,7 @@
 // unseen. A pin is the digest of a tool's definition as it was accepted, and a tool that differs from its pin is
 // withheld.
 import type { MaybePromise } from '../jsonrpc/platform.ts';
-import { canonicalJson } from '../protocol/json.ts';
+import { canonicalJson } from '../schema/json.ts';
 
 /** Keeps the accepted digest of each tool. `pinFile` from `baremcp/node/host` is one. */
 export interface PinStore {

@@ -235,10 +235,13 @@ export function withDefaults({ properties }: FormSchema, content: unknown): unkn
   return Object.fromEntries([...defaults.map(([name, field]) => [name, field.default]), ...filled]);
 }
 
-/** What each answer must look like, as JSON Schema. Both halves check it. */
+/**
+ * What each answer must look like. Both halves check it. It is a JSON Schema as the validator keeps one, so that it
+ * need not be read first: keywords are in the order of evaluation, and a `pattern` is a `RegExp`.
+ */
 export function answerSchema(method: InputRequest['method']): JsonObject {
   const string = { type: 'string' };
-  const object = (properties: JsonObject, ...required: string[]) => ({ type: 'object', properties, required });
+  const object = (properties: JsonObject, ...required: string[]) => ({ type: 'object', required, properties });
   if (method === 'elicitation/create') {
     return object(
       { action: { enum: ['accept', 'decline', 'cancel'] }, content: { type: ['object', 'null'] } },
@@ -247,7 +250,7 @@ export function answerSchema(method: InputRequest['method']): JsonObject {
   }
   if (method === 'roots/list')
     return object(
-      { roots: { type: 'array', items: object({ uri: { ...string, pattern: '^file://' } }, 'uri') } },
+      { roots: { type: 'array', items: object({ uri: { ...string, pattern: /^file:\/\// } }, 'uri') } },
       'roots',
     );
   const block = object({ type: string, text: string, data: string, input: { type: 'object' } }, 'type');

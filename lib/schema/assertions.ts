@@ -1,7 +1,7 @@
 // Assertions are the keywords that test the value itself: `type`, `minimum`, `required` and the like. Each passes a
 // value of a type that it is not about, so `minimum` lets any string through.
 // https://json-schema.org/draft/2020-12/json-schema-validation#section-6
-import { fingerprint, has, isMembers, namesOf, numberOf } from './json.ts';
+import { canonicalJson, has, isMembers, namesOf, numberOf } from './json.ts';
 import { type Allowed, listOf } from './keyword.ts';
 import type { Run } from './run.ts';
 
@@ -53,7 +53,7 @@ function isOfType(type: string, value: unknown): boolean {
 function applyAllowed(allowed: Allowed, wording: string, value: unknown, run: Run): void {
   if (Array.isArray(allowed)) {
     if (!allowed.includes(value)) run.mustBe(wording + listOf(allowed), value);
-  } else if (numberOf(run.spend(fingerprint(value)), allowed.table, false) === undefined) {
+  } else if (numberOf(run.spend(canonicalJson(value)), allowed.table, false) === undefined) {
     run.mustBe(wording + allowed.listed, value);
   }
 }
@@ -63,7 +63,7 @@ function applyUnique(items: unknown[], run: Run): void {
   // Each new item gets a higher number than any before it.
   let highest = -1;
   for (const item of items) {
-    const number = numberOf(run.spend(fingerprint(item)), table, true) as number;
+    const number = numberOf(run.spend(canonicalJson(item)), table, true) as number;
     if (number <= highest) return run.fail('must not repeat an item');
     highest = number;
   }

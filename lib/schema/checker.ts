@@ -7,7 +7,7 @@ import { LEVELS_OF_DEFAULTS, validate } from './compile.ts';
 import type { StandardResult, StandardSchema } from './infer.ts';
 import { isMembers, type Members } from './json.ts';
 import { readSchema } from './read.ts';
-import { describe, MAX_ISSUES, type Node } from './run.ts';
+import { describe, MAX_ISSUES } from './run.ts';
 import { shapeProblem } from './shape.ts';
 
 /** A JSON Schema object, or a schema of any library that yields one (Zod, ArkType, or any other by `withJsonSchema`). */
@@ -25,6 +25,8 @@ export interface Checked {
 export interface Checker {
   /** What the peer is shown. */
   jsonSchema: Members;
+  /** Whether a library does the checking, which may then test more than `jsonSchema` says. */
+  isOfLibrary?: boolean;
   check(value: unknown): Checked | Promise<Checked>;
 }
 
@@ -40,6 +42,7 @@ export function checkerFor(schema: Schema, side: 'input' | 'output', owner: stri
       }
       return {
         jsonSchema: standard.jsonSchema[side]({ target: 'draft-2020-12' }),
+        isOfLibrary: true,
         check(value) {
           const result = standard.validate(value);
           return 'then' in result ? Promise.resolve(result).then(fromStandard) : fromStandard(result);
@@ -50,16 +53,14 @@ export function checkerFor(schema: Schema, side: 'input' | 'output', owner: stri
     if (problem) throw new TypeError(problem);
     // What a handler returns is sent as it is.
     const levelsOfDefaults = side === 'input' ? LEVELS_OF_DEFAULTS : 0;
-    const checker = { jsonSchema: schema as Members, root: readSchema(schema), levelsOfDefaults, check };
-    return checker;
+    const root = readSchema(schema);
+    return {
+      jsonSchema: schema as Members,
+      check: (value) => ({ value, issues: validate(root, value, levelsOfDefaults) }),
+    };
   } catch (cause) {
     throw new TypeError(`${owner}, ${side}: ${(cause as Error).message}`, { cause });
   }
-}
-
-/** The `check` of a JSON Schema. It is shared, since a closure for each tool would take more memory than its schema. */
-function check(this: { root: Node; levelsOfDefaults: number }, value: unknown): Checked {
-  return { value, issues: validate(this.root, value, this.levelsOfDefaults) };
 }
 
 /** Words a library's issues as the validator words its own. */

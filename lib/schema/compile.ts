@@ -5,7 +5,7 @@
 // https://json-schema.org/draft/2020-12/json-schema-core
 import { applyKeyword } from './applicators.ts';
 import { has, isMembers, type Members } from './json.ts';
-import { ASSERTIONS } from './keyword.ts';
+import { isApplicator, KEYWORDS } from './keyword.ts';
 import { type Dialect, DRAFT_7, DRAFT_2020, readSchema } from './read.ts';
 import { type Defaults, type Node, Run } from './run.ts';
 
@@ -40,12 +40,11 @@ export function compileSchema(schema: JsonSchema, options: SchemaOptions = {}): 
     const { $vocabulary } = (get(uri) ?? {}) as Members;
     if (!isMembers($vocabulary)) return undefined;
     const asserts = Object.keys($vocabulary).some((name) => name.endsWith('/validation'));
-    return asserts ? DRAFT_2020 : [...DRAFT_2020, ...ASSERTIONS];
+    return asserts ? DRAFT_2020 : [...DRAFT_2020, ...KEYWORDS.filter((name) => !isApplicator(name))];
   };
   const root = readSchema(schema, dialect === 'draft-07' ? DRAFT_7 : DRAFT_2020, {
     maxDepth: options.maxDepth,
     documents: { get, dialect: dialectAt },
-    copies: true,
   });
   return (value) => validate(root, value, options.fillDefaults ? LEVELS_OF_DEFAULTS : 0, options.maxSteps);
 }

@@ -18,15 +18,11 @@ export const has = (object: Members, name: string): boolean =>
 /** The names of an object's properties, as JSON would see them. */
 export const namesOf = (object: Members): string[] => Object.keys(object).filter((name) => object[name] !== undefined);
 
-/** Equal for equal JSON values, whatever the order of their properties. */
-export function fingerprint(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(fingerprint).join()}]`;
-  if (!isMembers(value)) return JSON.stringify(value) ?? '';
-  return `{${namesOf(value)
-    .sort()
-    .map((name) => JSON.stringify(name) + fingerprint(value[name]))
-    .join()}}`;
-}
+/** JSON with sorted keys: one text for each value, to compare or to digest. It is empty for what JSON cannot hold. */
+export const canonicalJson = (value: unknown): string =>
+  JSON.stringify(value, (_, item: unknown) =>
+    isMembers(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
+  ) ?? '';
 
 /**
  * The number that a table has for a text. With `adds`, a new text gets the next one. V8 hashes a string of more than

@@ -1,12 +1,13 @@
 // A keyword has an argument, such as the 5 of `minLength: 5`. It is read once, here, where a wrong one is refused, and
-// is then applied to each value. Most arguments are applied just as they were written, and so take no more memory.
+// is then applied to each value.
 // https://json-schema.org/draft/2020-12/json-schema-core#section-7
-import { fingerprint, isMembers, type Key, numberOf } from './json.ts';
+import { canonicalJson, isMembers, type Key, numberOf } from './json.ts';
 import { regExpOf } from './pattern.ts';
 import { clip, type Node } from './run.ts';
 
-/** The keywords that test the value itself, in the order of evaluation. */
-export const ASSERTIONS: readonly string[] = [
+/** Every keyword, in the order of evaluation. */
+export const KEYWORDS: readonly string[] = [
+  // The assertions, which test the value itself.
   'type',
   'const',
   'enum',
@@ -27,10 +28,7 @@ export const ASSERTIONS: readonly string[] = [
   'uniqueItems',
   'required',
   'dependentRequired',
-];
-
-/** The keywords that hold or name other schemas, which are evaluated next. `unevaluated*` must come last. */
-export const APPLICATORS: readonly string[] = [
+  // The applicators, which hold or name other schemas. `unevaluated*` must come last.
   '$ref',
   '$dynamicRef',
   '$defs',
@@ -56,34 +54,34 @@ export const APPLICATORS: readonly string[] = [
   'unevaluatedProperties',
 ];
 
-const TYPES = ['string', 'number', 'integer', 'boolean', 'null', 'array', 'object'];
+/** Whether a keyword holds or names other schemas. */
+export const isApplicator = (name: string): boolean => KEYWORDS.indexOf(name) >= KEYWORDS.indexOf('$ref');
 
 /** What the reader of an argument can ask of the reader of the whole schema. */
 export interface Context {
   draft7: boolean;
-  /** Whether the schema may change later, and must not be followed if it does. */
-  copies?: boolean;
   read: (schema: unknown, key?: Key) => Node;
   /** Refuses the schema unless the keyword's argument is as it must be. */
   expect(condition: unknown, what: string): asserts condition;
 }
 
-/** The values that `enum` or `const` allows: a few simple ones as they are, or else by fingerprint, with their words. */
+/** The values that `enum` or `const` allows: a few simple ones as they are, or else by their JSON, with their words. */
 export type Allowed = unknown[] | { table: Map<string, number>; listed: string };
 
 /** Checks a keyword's argument, and returns it in the form in which it is applied. */
 export function readArgument(name: string, argument: unknown, context: Context): unknown {
   switch (name) {
     case 'type': {
+      const types = ['string', 'number', 'integer', 'boolean', 'null', 'array', 'object'];
       const names = namesIn([argument].flat(), context);
-      context.expect(names.length > 0 && names.every((type) => TYPES.includes(type)), `one of ${TYPES.join(', ')}`);
+      context.expect(names.length > 0 && names.every((type) => types.includes(type)), `one of ${types.join(', ')}`);
       return argument;
     }
     case 'const':
       return allowedIn([argument]);
     case 'enum':
       context.expect(Array.isArray(argument), 'an array');
-      return allowedIn(context.copies ? [...argument] : argument);
+      return allowedIn([...argument]);
     case 'multipleOf':
     case 'minimum':
     case 'maximum':
@@ -128,9 +126,7 @@ export function readArgument(name: string, argument: unknown, context: Context):
         const isNames = name === 'dependentRequired' || (name === 'dependencies' && Array.isArray(member));
         return [key, isNames ? namesIn(member, context) : context.read(member, key)] as const;
       });
-      return !context.copies && entries.every(([key, member]) => member === argument[key])
-        ? argument
-        : Object.fromEntries(entries);
+      return Object.fromEntries(entries);
     }
     case 'items':
       return context.draft7 && Array.isArray(argument)
@@ -164,20 +160,19 @@ function allowedIn(values: unknown[]): Allowed {
   )
     return values;
   const table = new Map<string, number>();
-  for (const value of values) numberOf(fingerprint(value), table, true);
+  for (const value of values) numberOf(canonicalJson(value), table, true);
   return { table, listed: listOf(values) };
 }
 
 /** Allowed values, as an issue quotes them. */
 export const listOf = (values: unknown[]): string => clip(JSON.stringify(values).slice(1, -1), 400);
 
-/** A repeated group that holds one repeated atom and nothing mandatory beside it, as in `(a+)+` or `(\w+\s?)*`. */
-const EXPONENTIAL = /(^|[^\\])\((\?:)?(\\.|\[[^\]]*]|[^\\()[])[+*]((\\.|\[[^\]]*]|[^\\()[])[?*])*\)[+*]/;
-
 /** A keyword's argument as a regular expression, unless it is of the common kind that takes exponential time. */
 function patternIn(source: unknown, context: Context): RegExp {
   context.expect(typeof source === 'string', 'a string');
-  context.expect(!EXPONENTIAL.test(source), 'free of nested repeats such as (a+)+');
+  // A repeated group that holds one repeated atom and nothing mandatory beside it, as in `(a+)+` or `(\w+\s?)*`.
+  const exponential = /(^|[^\\])\((\?:)?(\\.|\[[^\]]*]|[^\\()[])[+*]((\\.|\[[^\]]*]|[^\\()[])[?*])*\)[+*]/;
+  context.expect(!exponential.test(source), 'free of nested repeats such as (a+)+');
   const pattern = regExpOf(source);
   context.expect(pattern, 'a regular expression as JavaScript writes it');
   return pattern;

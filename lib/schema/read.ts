@@ -1,14 +1,10 @@
 // The first of the validator's two passes, made once. It refuses a schema that is wrong, follows its references, and
-// leaves the keywords that count as plain data: no function is made for a schema. A part that needs no change, as most
-// do not, is not even copied.
+// leaves the keywords that count as plain data: no function is made for a schema.
 // https://json-schema.org/draft/2020-12/json-schema-core#section-8
 import { has, isMembers, type Members } from './json.ts';
-import { APPLICATORS, ASSERTIONS, readArgument } from './keyword.ts';
+import { KEYWORDS, readArgument } from './keyword.ts';
 import type { Node, NodeKeywords } from './run.ts';
 import { resolve } from './uri.ts';
-
-/** Every keyword, in the order of evaluation. */
-const KEYWORDS = /* @__PURE__ */ ASSERTIONS.concat(APPLICATORS);
 
 /** A version of JSON Schema, as the keywords of other versions that it takes no notice of. */
 export type Dialect = readonly string[];
@@ -40,8 +36,7 @@ export const DRAFT_7: Dialect = [
 /** A schema that has been read, with what a reference into it needs. */
 type Entry = [node: NodeKeywords, source: Members, dialect: Dialect];
 
-/** With `copies`, no subschema is kept, so that a later change to one has no effect. */
-type ReadOptions = { maxDepth?: number; documents?: Documents; copies?: boolean };
+type ReadOptions = { maxDepth?: number; documents?: Documents };
 
 /** The state of reading one schema. */
 interface Reading extends ReadOptions {
@@ -66,7 +61,7 @@ function read(reading: Reading, source: unknown, base: string, inherited: Dialec
   if (typeof source === 'boolean') return source;
   refuseStandardSchema(source, where);
   if (!isMembers(source)) refuse(where, 'must be an object or a boolean');
-  const { maxDepth = 128, copies } = reading;
+  const { maxDepth = 128 } = reading;
   if (depth > maxDepth) refuse(where.slice(0, 60), `is nested deeper than maxDepth (${maxDepth})`);
   const known = reading.nodes.get(source);
   if (known) return known;
@@ -89,12 +84,13 @@ function read(reading: Reading, source: unknown, base: string, inherited: Dialec
     if (anchor && typeof anchor === 'string') reading.named.set(`${$id}#${anchor}`, [node, source, dialect]);
   }
 
-  for (const name of KEYWORDS) {
-    if (!has(schema, name) || dialect.includes(name)) continue;
+  const keywords = Object.keys(schema).filter(
+    (name) => KEYWORDS.includes(name) && !dialect.includes(name) && has(schema, name),
+  );
+  for (const name of keywords.sort((a, b) => KEYWORDS.indexOf(a) - KEYWORDS.indexOf(b))) {
     const at = `${where}/${name}`;
     node[name] = readArgument(name, schema[name], {
       draft7,
-      copies,
       read: (child, key) => read(reading, child, $id, dialect, key === undefined ? at : `${at}/${key}`, depth + 1),
       expect: (condition, what) => condition || refuse(at, `must be ${what}`),
     });
@@ -110,10 +106,7 @@ function read(reading: Reading, source: unknown, base: string, inherited: Dialec
   }
   // An annotation, kept for `properties` to fill in.
   if (has(schema, 'default')) node.default = schema.default;
-  // The root is always a copy, so that it may be changed and given to another tool.
-  if (copies || depth === 0 || !isReadAsWritten(source, node)) return node;
-  reading.nodes.set(source, source);
-  return source;
+  return node;
 }
 
 function dialectOf(reading: Reading, uri: string, where: string): Dialect {
@@ -148,19 +141,6 @@ function outermost(reading: Reading, scope: string[], target: Node, anchor: stri
     return source?.$dynamicAnchor === anchor ? node : undefined;
   };
   return anchorIn((target as NodeKeywords).$id) && scope.map(anchorIn).find(Boolean);
-}
-
-/** Whether a schema can serve as its own node: it has the same keywords, in the same order, with the same arguments. */
-function isReadAsWritten(source: Members, node: NodeKeywords): boolean {
-  const written = Object.keys(source).filter(
-    (name) => KEYWORDS.includes(name) || name === '$id' || name === 'needsSeen',
-  );
-  const read = Object.keys(node).filter((name) => name !== 'default');
-  return (
-    Object.getPrototypeOf(source) === Object.prototype &&
-    written.join() === read.join() &&
-    read.every((name) => node[name] === source[name])
-  );
 }
 
 /** A library's schema, read as a JSON Schema, would check little or nothing. */

@@ -37,31 +37,27 @@ const WORTH_REMEMBERING = 32;
 export class Run {
   readonly issues: string[] = [];
   readonly defaults: Defaults = [];
-  #applyKeyword: ApplyKeyword;
-  #root: unknown;
-  #path: Key[] = [];
-  #nesting = 0;
-  #scope = [''];
+  /** The resources entered so far, outermost first, for `$dynamicRef`. */
+  scope = [''];
+  private applyKeyword: ApplyKeyword;
+  private root: unknown;
+  private path: Key[] = [];
+  private nesting = 0;
   /** Once there are this many issues, the rest of the value is passed over. */
-  #maxIssues = MAX_ISSUES;
+  private maxIssues = MAX_ISSUES;
   /** Set while only the verdict matters, so that an issue need not be worded. */
-  #silent = false;
+  private silent = false;
   /** By part of the value, and then by schema. */
-  #outcomes?: Map<unknown, Map<Node, Outcome>>;
-  #steps = 0;
-  #maxSteps: number;
+  private outcomes?: Map<unknown, Map<Node, Outcome>>;
+  private steps = 0;
+  private maxSteps: number;
   /** Whether the allowance for the value's size has been added. Measuring it is put off until `maxSteps` is used up. */
-  #extended = false;
+  private extended = false;
 
   constructor(applyKeyword: ApplyKeyword, root: unknown, maxSteps: number) {
-    this.#applyKeyword = applyKeyword;
-    this.#root = root;
-    this.#maxSteps = maxSteps;
-  }
-
-  /** The resources entered so far, outermost first, for `$dynamicRef`. */
-  get scope(): string[] {
-    return this.#scope;
+    this.applyKeyword = applyKeyword;
+    this.root = root;
+    this.maxSteps = maxSteps;
   }
 
   /** Applies a schema to the value at hand. */
@@ -69,23 +65,23 @@ export class Run {
     this.spend();
     if (node === false) return this.fail('is not allowed');
     const issues = this.issues.length;
-    if (node === true || issues >= this.#maxIssues) return;
-    if (++this.#nesting > MAX_NESTING) throw new RangeError('the schema recurses too deeply');
-    const scope = this.#scope;
+    if (node === true || issues >= this.maxIssues) return;
+    if (++this.nesting > MAX_NESTING) throw new RangeError('the schema recurses too deeply');
+    const scope = this.scope;
     const defaults = this.defaults.length;
     let own = seen && new Set<Key>();
     for (const name in node) {
       if (name === 'needsSeen') own = new Set();
-      else if (name !== '$id') this.#applyKeyword(name, node, value, this, own);
-      else if (!scope.includes(node.$id as string)) this.#scope = [...scope, node.$id as string];
-      if (this.issues.length >= this.#maxIssues) break;
+      else if (name !== '$id') this.applyKeyword(name, node, value, this, own);
+      else if (!scope.includes(node.$id as string)) this.scope = [...scope, node.$id as string];
+      if (this.issues.length >= this.maxIssues) break;
     }
-    this.#scope = scope;
-    this.#nesting--;
+    this.scope = scope;
+    this.nesting--;
     // What a failed branch has looked at, or would have filled in, does not count.
     const valid = this.issues.length === issues;
     if (!valid) this.defaults.length = defaults;
-    if (seen && (valid || !this.#silent)) for (const key of own ?? []) seen.add(key);
+    if (seen && (valid || !this.silent)) for (const key of own ?? []) seen.add(key);
   }
 
   /**
@@ -95,53 +91,53 @@ export class Run {
   descend(node: Node, parent: unknown, key: Key, seen: Seen): void {
     seen?.add(key);
     const value = (parent as Members)[key];
-    const steps = this.#steps;
+    const steps = this.steps;
     const issues = this.issues.length;
     const defaults = this.defaults.length;
-    const room = this.#maxIssues - issues;
-    const detail = this.#silent ? 0 : room;
-    const known = this.#outcomes?.get(value)?.get(node);
+    const room = this.maxIssues - issues;
+    const detail = this.silent ? 0 : room;
+    const known = this.outcomes?.get(value)?.get(node);
     if (known) {
       const [knownIssues, knownDefaults, knownScope, knownDetail] = known;
-      if (knownScope === this.#scope && (knownIssues.length === 0 || knownDetail >= detail)) {
+      if (knownScope === this.scope && (knownIssues.length === 0 || knownDetail >= detail)) {
         this.issues.push(...knownIssues.slice(0, room));
         this.defaults.push(knownDefaults);
         this.spend();
         return;
       }
     }
-    this.#path.push(key);
+    this.path.push(key);
     this.apply(node, value);
-    this.#path.pop();
-    if (this.#steps - steps < WORTH_REMEMBERING || typeof value !== 'object') return;
+    this.path.pop();
+    if (this.steps - steps < WORTH_REMEMBERING || typeof value !== 'object') return;
     const ownDefaults = this.defaults.splice(defaults);
     this.defaults.push(ownDefaults);
-    const outcome: Outcome = [this.issues.slice(issues), ownDefaults, this.#scope, detail];
-    (this.#outcomes ??= new Map()).set(value, (this.#outcomes.get(value) ?? new Map()).set(node, outcome));
+    const outcome: Outcome = [this.issues.slice(issues), ownDefaults, this.scope, detail];
+    (this.outcomes ??= new Map()).set(value, (this.outcomes.get(value) ?? new Map()).set(node, outcome));
   }
 
   /** Applies a schema whose failure is not an issue in itself, such as one branch of `anyOf`. */
   test(node: Node, value: unknown, seen?: Seen): boolean {
-    return this.#firstIssue(node, value, true, seen) === undefined;
+    return this.firstIssue(node, value, true, seen) === undefined;
   }
 
   /** Reports that no branch fits, with each one's first complaint. */
   failBranches(nodes: Node[], value: unknown): void {
-    const reasons = this.#silent
+    const reasons = this.silent
       ? []
-      : nodes.slice(0, 5).map((node) => this.#firstIssue(node, value, false)?.slice(0, 200));
+      : nodes.slice(0, 5).map((node) => this.firstIssue(node, value, false)?.slice(0, 200));
     this.fail(`must match one of the alternatives (${reasons.join(' | ')})`);
   }
 
   /** Records an issue that says what was wanted and what was found. */
   mustBe(wanted: string, value: unknown): void {
-    this.fail(this.#silent ? '' : `must be ${wanted}, got ${shown(value)}`);
+    this.fail(this.silent ? '' : `must be ${wanted}, got ${shown(value)}`);
   }
 
   /** Records an issue with the value at hand, or with its property `key`. */
   fail(problem: string, key?: Key): void {
-    if (this.issues.length >= this.#maxIssues) return;
-    this.issues.push(this.#silent ? '' : describe(this.#path.concat(key ?? []), problem));
+    if (this.issues.length >= this.maxIssues) return;
+    this.issues.push(this.silent ? '' : describe(this.path.concat(key ?? []), problem));
   }
 
   /**
@@ -149,24 +145,24 @@ export class Run {
    * work out of proportion to it is refused.
    */
   spend(text = ''): string {
-    this.#steps += 1 + (text.length >> 4);
-    if (this.#steps <= this.#maxSteps) return text;
-    if (this.#extended) throw new RangeError('the schema takes too much work to check (maxSteps)');
-    this.#extended = true;
-    this.#maxSteps += 16 * JSON.stringify([this.#root]).length;
+    this.steps += 1 + (text.length >> 4);
+    if (this.steps <= this.maxSteps) return text;
+    if (this.extended) throw new RangeError('the schema takes too much work to check (maxSteps)');
+    this.extended = true;
+    this.maxSteps += 16 * JSON.stringify([this.root]).length;
     return text;
   }
 
   /** A schema's first complaint about a value, which is not recorded. */
-  #firstIssue(node: Node, value: unknown, silent: boolean, seen?: Seen): string | undefined {
-    const wasSilent = this.#silent;
-    const maxIssues = this.#maxIssues;
+  private firstIssue(node: Node, value: unknown, silent: boolean, seen?: Seen): string | undefined {
+    const wasSilent = this.silent;
+    const maxIssues = this.maxIssues;
     const issues = this.issues.length;
-    this.#silent = silent;
-    this.#maxIssues = issues + 1;
+    this.silent = silent;
+    this.maxIssues = issues + 1;
     this.apply(node, value, seen);
-    this.#silent = wasSilent;
-    this.#maxIssues = maxIssues;
+    this.silent = wasSilent;
+    this.maxIssues = maxIssues;
     return this.issues.length > issues ? this.issues.pop() : undefined;
   }
 }

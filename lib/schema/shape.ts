@@ -2,7 +2,7 @@
 // `{ city: { type: 'string' } }`. Some libraries take one for a schema. Read as a JSON Schema it has only unknown
 // keywords, and would let anything through.
 import { isMembers } from './json.ts';
-import { APPLICATORS } from './keyword.ts';
+import { isApplicator } from './keyword.ts';
 
 /**
  * The name of a field that shows a value to be a bare shape, if it is one. A schema of Zod's kind is proof enough.
@@ -15,7 +15,7 @@ export function fieldOfShape(shape: object): string | undefined {
       field?.['~standard'] ||
       (holdsOnlyObjects &&
         /^(string|number|integer|boolean|array)$/.test(field.type) &&
-        !APPLICATORS.includes(name) &&
+        !isApplicator(name) &&
         !/^(x-|_|default$)/.test(name)),
   )?.[0];
 }

@@ -134,7 +134,7 @@ export interface ServerContext {
   countInFlight(requests: number, bytes: number): void;
   features<F>(type: string): PagedList<F>;
   onChange(listener: (change: Change) => void): () => void;
-  log(call: ServerCall, level: LogLevel, data: unknown, logger?: string): void;
+  readonly log?: (call: ServerCall, level: LogLevel, data: unknown, logger?: string) => void;
   guard(work: () => unknown): void;
   report(error: unknown): void;
 }
@@ -148,6 +148,14 @@ export interface ConnectionContext extends ConnectionIdentity {
   receive(message: Message, reply: ReplyChannel): void;
   onResponse(listener: (response: Response | Invalid) => void): void;
   onEnd(listener: () => void): () => void;
+}
+
+/** What changes while a call runs. It stands apart so that a copy of the call, as `interactive` makes, shares it. */
+interface CallState {
+  phase: 'running' | 'answered' | 'cancelled';
+  cancelListeners?: (() => void)[];
+  signal?: Signal;
+  lastProgress?: number;
 }
 
 /**
@@ -168,10 +176,7 @@ export class ServerCall implements Call {
   readonly clientInfo: Implementation | undefined;
   readonly clientCapabilities: ClientCapabilities;
   readonly principal: Principal | undefined;
-  #state: 'running' | 'answered' | 'cancelled' = 'running';
-  #cancelListeners?: (() => void)[];
-  #signal?: Signal;
-  #lastProgress = -Infinity;
+  private readonly callState: CallState = { phase: 'running' };
 
   constructor({ id, method, params }: Request, peer: Peer, reply: ReplyChannel, connection: ConnectionContext) {
     this.id = id;
@@ -189,22 +194,22 @@ export class ServerCall implements Call {
   }
 
   get cancelled(): boolean {
-    return this.#state === 'cancelled';
+    return this.callState.phase === 'cancelled';
   }
 
   /** Whether it has been answered or cancelled. Nothing is sent for it afterwards. */
   get finished(): boolean {
-    return this.#state !== 'running';
+    return this.callState.phase !== 'running';
   }
 
   /** Made on first use, because making one costs more than all the rest of a call. */
   get signal(): Signal {
-    if (!this.#signal) {
+    if (!this.callState.signal) {
       const controller = new AbortController();
-      this.#signal = guardListeners(controller.signal, (work) => this.server.guard(work));
+      this.callState.signal = guardListeners(controller.signal, (work) => this.server.guard(work));
       this.onCancel(() => controller.abort());
     }
-    return this.#signal;
+    return this.callState.signal;
   }
 
   get header(): Call['header'] {
@@ -214,7 +219,7 @@ export class ServerCall implements Call {
   get onCancel(): Call['onCancel'] {
     return (listener) => {
       if (this.cancelled) this.server.guard(listener);
-      else (this.#cancelListeners ??= []).push(listener);
+      else (this.callState.cancelListeners ??= []).push(listener);
     };
   }
 
@@ -228,14 +233,18 @@ export class ServerCall implements Call {
     if (this.reply.progress) return this.reply.progress;
     return (progress, total, message) => {
       const { progressToken } = this.meta;
-      if (!isId(progressToken) || !Number.isFinite(progress) || progress <= this.#lastProgress) return;
-      this.#lastProgress = progress;
+      const { lastProgress = -Infinity } = this.callState;
+      if (!isId(progressToken) || !Number.isFinite(progress) || progress <= lastProgress) return;
+      this.callState.lastProgress = progress;
       this.notify('notifications/progress', { progressToken, progress, total, message });
     };
   }
 
   get log(): Call['log'] {
-    return (level, data, logger) => this.server.log(this, level, data, logger);
+    return (level, data, logger) => {
+      if (!this.server.log) throw new TypeError('call.log needs logging() among the features of the server');
+      this.server.log(this, level, data, logger);
+    };
   }
 
   get disconnect(): Call['disconnect'] {
@@ -245,11 +254,11 @@ export class ServerCall implements Call {
   }
 
   markAnswered(): void {
-    this.#state = 'answered';
+    this.callState.phase = 'answered';
   }
 
   cancel(): void {
-    this.#state = 'cancelled';
-    for (const listener of this.#cancelListeners ?? []) this.server.guard(listener);
+    this.callState.phase = 'cancelled';
+    for (const listener of this.callState.cancelListeners ?? []) this.server.guard(listener);
   }
 }

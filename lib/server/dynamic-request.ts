@@ -7,9 +7,9 @@ import type { Change, Tool } from '../protocol/types.ts';
 import type { ConnectionContext, ServerCall, ServerContext } from './call.ts';
 import { after } from './maybe-promise.ts';
 import { PagedList } from './paged-list.ts';
+import { definitionOf, type ToolFeature } from './prepared-tool.ts';
 import { isInterim } from './result.ts';
 import type { Feature, MethodHandler } from './server.ts';
-import type { ToolFeature } from './tool.ts';
 
 /** `tools`, `resources` or `prompts`. */
 export type ListName = NonNullable<Change['list']>;
@@ -65,7 +65,7 @@ export const withComputedFeatures =
       if (call.cancelled) return {};
       Object.assign(call, { server: serverWith(computed, server) });
       const tool = method === 'tools/call' && call.server.features<ToolFeature>('tool').get(params.name as string);
-      if (tool) toolChecks.get(connection)?.(tool.definition);
+      if (tool) toolChecks.get(connection)?.(definitionOf(tool));
       return serve();
     });
   };

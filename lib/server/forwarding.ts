@@ -25,7 +25,7 @@ import { page } from './page.ts';
 import { PagedList } from './paged-list.ts';
 import { promptForRevision } from './prompt.ts';
 import type { Feature } from './server.ts';
-import { toCallToolResult, type ToolFeature, toolForRevision } from './tool.ts';
+import { toCallToolResult, toolForRevision } from './tool.ts';
 
 /** Whether a revision opens with `initialize`, so that its connections have state and its servers send requests. */
 export const hasHandshake = (revision: RevisionName): boolean => revisionNamed(revision)?.handshake === true;
@@ -48,7 +48,7 @@ export function resultForCaller(given: Call, result: JsonObject): JsonObject {
   switch (call.method) {
     case 'tools/call':
       // With no output schema to check, the outcome is never a promise.
-      return toCallToolResult({ key: call.params.name } as ToolFeature, result, call) as JsonObject;
+      return toCallToolResult(result, undefined, call) as JsonObject;
     case 'prompts/get': {
       const fit = (message: PromptMessage) => ({ ...message, content: toContentBlock(message.content, revision) });
       return { ...result, messages: (result.messages as PromptMessage[]).map(fit) };

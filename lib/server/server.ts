@@ -82,20 +82,20 @@ export class Server {
   /** @internal */ readonly info: Implementation;
   /** @internal The `_meta` of each result, on a revision with no handshake. */ readonly resultMeta: JsonObject;
   /** @internal Set by the first feature that is computed for each request. */ declare dynamic?: DynamicHooks;
-  readonly #features = new Map<string, PagedList<Feature>>();
-  readonly #capabilityHandlers = new Set<CapabilityHandlers>();
+  /** @internal Set by `logging()`, to serve `call.log`. */ declare log?: CapabilityHandlers['log'];
+  /** @internal */ capabilities: ServerCapabilities;
+  /** @internal The requests that await their handlers, over all connections. */ inFlight = 0;
+  /** @internal */ readonly changeListeners = new Set<(change: Change) => void>();
+  private readonly featuresByType = new Map<string, PagedList<Feature>>();
+  private readonly capabilityHandlers = new Set<CapabilityHandlers>();
   /** Every server has these, whatever its features. */
-  readonly #methods: Record<string, MethodHandler | undefined> = Object.assign(Object.create(null), {
+  private readonly methods: Record<string, MethodHandler | undefined> = Object.assign(Object.create(null), {
     initialize,
     'server/discover': discover,
     ping: () => ({}),
-    'subscriptions/listen': (call: ServerCall) => listen(call, this.#capabilityHandlers),
+    'subscriptions/listen': (call: ServerCall) => listen(call, this.capabilityHandlers),
   });
-  readonly #changeListeners = new Set<(change: Change) => void>();
-  #capabilities: ServerCapabilities;
-  #log: CapabilityHandlers['log'];
-  #inFlight = 0;
-  #inFlightBytes = 0;
+  private inFlightBytes = 0;
 
   /** @internal */
   constructor(options: ServerOptions, features: readonly Feature[]) {
@@ -105,20 +105,20 @@ export class Server {
     // The round trip drops what is undefined, which would slow the writing of every result.
     this.info = JSON.parse(JSON.stringify({ name, version, title, description, icons, websiteUrl }));
     this.resultMeta = { [META_SERVER]: this.info };
-    this.#capabilities = { extensions, experimental };
-    this.#register(checkedFeatures('createServer()', features));
+    this.capabilities = { extensions, experimental };
+    this.register(checkedFeatures('createServer()', features));
   }
 
   /** Offers more features, and tells the clients that listen. If one is refused, none is added. */
   add(...features: Feature[]): void {
-    this.#register(checkedFeatures('add()', features));
-    this.#announce(features);
+    this.register(checkedFeatures('add()', features));
+    this.announce(features);
   }
 
   /** Withdraws features, and tells the clients that listen. Calls that have begun go on. */
   remove(...features: Feature[]): void {
     checkedFeatures('remove()', features);
-    this.#announce(features.filter(({ type, key = '' }) => this.features(type).delete(key)));
+    this.announce(features.filter(({ type, key = '' }) => this.features(type).delete(key)));
   }
 
   /** Tells the clients that listen that a resource, or a list, has changed. */
@@ -126,67 +126,46 @@ export class Server {
     if (typeof change?.uri !== 'string' && !['tools', 'prompts', 'resources'].includes(change?.list)) {
       refuseMistake('changed()', 'uri must be a string, or list be tools, prompts or resources', '{ uri } or { list }');
     }
-    for (const listener of this.#changeListeners) listener(change);
+    for (const listener of this.changeListeners) listener(change);
   }
 
   /** @internal Calls `listener` with each change. Returns a way to stop. */
   onChange(listener: (change: Change) => void): () => void {
-    this.#changeListeners.add(listener);
-    return () => this.#changeListeners.delete(listener);
-  }
-
-  /** @internal */
-  get changeListenerCount(): number {
-    return this.#changeListeners.size;
-  }
-
-  /** @internal */
-  get capabilities(): ServerCapabilities {
-    return this.#capabilities;
+    this.changeListeners.add(listener);
+    return () => this.changeListeners.delete(listener);
   }
 
   /** @internal The features of one type, such as `tool`, by name or URI. */
   features<F>(type: string): PagedList<F> {
-    let features = this.#features.get(type);
-    if (!features) this.#features.set(type, (features = new PagedList()));
+    let features = this.featuresByType.get(type);
+    if (!features) this.featuresByType.set(type, (features = new PagedList()));
     return features as PagedList<F>;
   }
 
   /** @internal */
   handlerFor(method: string): MethodHandler | undefined {
     // A value of `method()` takes the place of the library's own method of that name, if there is one.
-    const custom = this.#features.get('method')?.get(method) as { serve?: MethodHandler } | undefined;
-    const handler = custom?.serve ?? this.#methods[method];
+    const custom = this.featuresByType.get('method')?.get(method) as { serve?: MethodHandler } | undefined;
+    const handler = custom?.serve ?? this.methods[method];
     return handler && (this.dynamic?.wrap(handler) ?? handler);
   }
 
   /** @internal Lets each capability refuse a request, by throwing. */
   admit(call: ServerCall): void {
-    for (const { admit } of this.#capabilityHandlers) admit?.(call);
-  }
-
-  /** @internal Serves `call.log`. */
-  log(call: ServerCall, level: LogLevel, data: unknown, logger?: string): void {
-    if (!this.#log) throw new TypeError('call.log needs logging() among the features of the server');
-    this.#log(call, level, data, logger);
-  }
-
-  /** @internal The requests that await their handlers, over all connections. */
-  get inFlight(): number {
-    return this.#inFlight;
+    for (const { admit } of this.capabilityHandlers) admit?.(call);
   }
 
   /** @internal The refusal of more work, while what is in flight fills `maxInFlightBytes`. */
   inFlightRefusal(): RpcError | undefined {
     const { maxInFlightBytes = 268_435_456 } = this.options;
-    if (this.#inFlightBytes < maxInFlightBytes) return undefined;
+    if (this.inFlightBytes < maxInFlightBytes) return undefined;
     return new RpcError(INTERNAL_ERROR, `The running requests fill maxInFlightBytes (${maxInFlightBytes})`);
   }
 
   /** @internal Counts requests and their memory in or, if negative, out. */
   countInFlight(requests: number, bytes: number): void {
-    this.#inFlight += requests;
-    this.#inFlightBytes += bytes;
+    this.inFlight += requests;
+    this.inFlightBytes += bytes;
   }
 
   /** @internal Runs the user's code where a failure has nobody to be sent to, and must not stop the server. */
@@ -201,28 +180,30 @@ export class Server {
     });
   }
 
-  #register(features: Feature[]): void {
-    const names = new Set<string>();
-    for (const { type, key } of features) {
+  /** @internal Adds all of the features or, if the name of one is taken, none. */
+  private register(features: Feature[]): void {
+    for (const [index, feature] of features.entries()) {
+      const { type, key } = feature;
       if (key === undefined) continue;
-      const name = `${type} "${key}"`;
-      if (this.features(type).get(key) || names.has(name)) throw new TypeError(`There is already a ${name}`);
-      names.add(name);
+      if (this.features(type).get(key)) {
+        for (const added of features.slice(0, index)) this.features(added.type).delete(added.key ?? '');
+        throw new TypeError(`There is already a ${type} "${key}"`);
+      }
+      this.features(type).set(key, feature);
     }
     for (const feature of features) {
-      if (feature.key !== undefined) this.features(feature.type).set(feature.key, feature);
       for (const handlers of feature.capabilityHandlers) {
-        Object.assign(this.#methods, handlers.methods);
-        this.#capabilityHandlers.add(handlers);
-        this.#capabilities = { ...this.#capabilities, ...handlers.capabilities(this.#capabilities) };
-        this.#log ??= handlers.log;
+        Object.assign(this.methods, handlers.methods);
+        this.capabilityHandlers.add(handlers);
+        this.capabilities = { ...this.capabilities, ...handlers.capabilities(this.capabilities) };
+        this.log ??= handlers.log;
         this.dynamic ??= handlers.dynamic;
       }
     }
   }
 
-  /** Tells the listeners of each list once, however many of its features came or went. */
-  #announce(features: Feature[]): void {
+  /** @internal Tells the listeners of each list once, however many of its features came or went. */
+  private announce(features: Feature[]): void {
     const lists = new Set(features.flatMap(({ capabilityHandlers }) => capabilityHandlers.map(({ list }) => list)));
     for (const list of lists) if (list) this.changed({ list, features } as AnnouncedChange);
   }

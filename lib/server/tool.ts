@@ -8,13 +8,14 @@ import { isObject, type JsonObject } from '../jsonrpc/messages.ts';
 import type { MaybePromise } from '../jsonrpc/platform.ts';
 import type { Revision } from '../protocol/revisions.ts';
 import type { CallToolResult, ContentBlock, Described, Tool, ToolAnnotations } from '../protocol/types.ts';
-import { type Checked, type Checker, checkerFor, type Schema } from '../schema/checker.ts';
+import type { Checked, Checker, Schema } from '../schema/checker.ts';
 import type { Infer, InferInput, StandardSchema } from '../schema/infer.ts';
-import type { Call, ServerCall, Handler } from './call.ts';
+import type { Call, ServerCall } from './call.ts';
 import { isContentType, toContentBlock } from './content.ts';
-import { checkTool, expectObjectSchema } from './definitions.ts';
+import { checkTool } from './definitions.ts';
 import { after, isPromise } from './maybe-promise.ts';
 import { expectParam, featureNamed } from './params.ts';
+import { definitionOf, preparedForCall, prepareTool, type ToolFeature, toJson } from './prepared-tool.ts';
 import { isInterim } from './result.ts';
 import { page } from './page.ts';
 import type { Feature, CapabilityHandlers } from './server.ts';
@@ -40,14 +41,6 @@ export type ToolOutcome<Structured = unknown> =
 export interface TypedTool<Name, Args, Structured> extends Feature {
   /** Never set. With `object` among its types, a variable or a list that holds one tool can take any other feature. */
   readonly '~tool'?: { name: Name; args: Args; structured: Structured } | object;
-}
-
-/** What the server keeps of a tool. */
-export interface ToolFeature extends Feature {
-  definition: Tool;
-  input: Checker;
-  output?: Checker;
-  handler: Handler<never, unknown>;
 }
 
 const tools: CapabilityHandlers[] = [
@@ -85,27 +78,17 @@ export function tool<
   // A library's schema may transform the output. A JSON Schema leaves it as it is, and fills in no default.
 ): TypedTool<Name, InferInput<Input>, Output extends StandardSchema ? Infer<Output> : InferInput<Output>> {
   checkTool(name, options, handler);
-  const owner = `Tool "${name}"`;
-  const { input: inputSchema = { type: 'object' }, output: outputSchema, ...described } = options;
-  const input = checkerFor(inputSchema, 'input', owner);
-  const output = outputSchema && checkerFor(outputSchema, 'output', owner);
-  const { type = 'object' } = input.jsonSchema;
-  expectObjectSchema(owner, type);
-  // The copy that is listed takes the place of the original, so that only one is kept.
-  input.jsonSchema = { type, ...input.jsonSchema };
-  const definition: Tool = { name, ...described, inputSchema: input.jsonSchema };
-  const feature: ToolFeature = { type: 'tool', key: name, capabilityHandlers: tools, definition, input, handler };
-  if (output) {
-    feature.output = output;
-    definition.outputSchema = output.jsonSchema;
-  }
+  const { input = { type: 'object' }, output, ...described } = options;
+  const prepared = prepareTool(name, described, input, output);
+  const kept = toJson(prepared) ?? prepared;
+  const feature: ToolFeature = { type: 'tool', key: name, capabilityHandlers: tools, handler, kept };
   return feature;
 }
 
 /** Answers a ListToolsRequest with a page of a ListToolsResult, less what the client's revision has no place for. */
 function listTools(call: ServerCall): object {
-  return page(call, 'tools', call.server.features<ToolFeature>('tool'), ({ definition }) =>
-    toolForRevision(definition, call.peer.revision),
+  return page(call, 'tools', call.server.features<ToolFeature>('tool'), (tool) =>
+    toolForRevision(definitionOf(tool), call.peer.revision),
   );
 }
 
@@ -125,10 +108,16 @@ function callTool(call: ServerCall): MaybePromise<object> {
   const tool = featureNamed<ToolFeature>(call, 'tool', call.params.name);
   const args = call.params.arguments ?? {};
   expectParam(isObject(args), 'arguments', 'an object');
-  return after(tool.input.check(args), (checked) => runHandler(tool, checked, call));
+  const { input, output } = preparedForCall(tool, call.server);
+  return after(input.check(args), (checked) => runHandler(tool, output, checked, call));
 }
 
-function runHandler(tool: ToolFeature, { value, issues }: Checked, call: ServerCall): MaybePromise<object> {
+function runHandler(
+  tool: ToolFeature,
+  output: Checker | undefined,
+  { value, issues }: Checked,
+  call: ServerCall,
+): MaybePromise<object> {
   if (issues.length > 0) {
     const message = `Invalid arguments for ${tool.key}: ${issues.join('; ')}`;
     // Newer revisions make this a result, so that the model reads it and can correct its arguments.
@@ -141,9 +130,9 @@ function runHandler(tool: ToolFeature, { value, issues }: Checked, call: ServerC
   } catch (error) {
     return toErrorResult(error, call);
   }
-  if (!isPromise(outcome)) return toCallToolResult(tool, outcome, call);
+  if (!isPromise(outcome)) return toCallToolResult(outcome, output, call);
   return Promise.resolve(outcome).then(
-    (settled) => toCallToolResult(tool, settled, call),
+    (settled) => toCallToolResult(settled, output, call),
     (error: unknown) => toErrorResult(error, call),
   );
 }
@@ -158,9 +147,13 @@ export function toErrorResult(error: unknown, call: ServerCall): CallToolResult 
 }
 
 /** Makes what a handler returned into a CallToolResult. A mistake here is the server's own, and so an internal error. */
-export function toCallToolResult(tool: ToolFeature, outcome: unknown, call: ServerCall): MaybePromise<object> {
+export function toCallToolResult(
+  outcome: unknown,
+  outputChecker: Checker | undefined,
+  call: ServerCall,
+): MaybePromise<object> {
   // The commonest outcome is the same on every revision.
-  if (typeof outcome === 'string' && !tool.output) return { content: [{ type: 'text', text: outcome }] };
+  if (typeof outcome === 'string' && !outputChecker) return { content: [{ type: 'text', text: outcome }] };
   if (isInterim(outcome) && !('structuredContent' in outcome)) return outcome;
   const result = asResult(outcome);
   const blocks = [result.content ?? []].flat();
@@ -168,7 +161,7 @@ export function toCallToolResult(tool: ToolFeature, outcome: unknown, call: Serv
   const isError = result.isError ?? blocks.find((block) => (block as JsonObject | null)?.isError);
   const { revision } = call.peer;
   // The output schema describes a success, so a result with `isError` is not held to it.
-  const output = isError ? undefined : tool.output;
+  const output = isError ? undefined : outputChecker;
   const returned = { value: result.structuredContent, issues: [] };
 
   return after(output ? output.check(returned.value) : returned, ({ value, issues }: Checked) => {
@@ -177,7 +170,7 @@ export function toCallToolResult(tool: ToolFeature, outcome: unknown, call: Serv
         returned.value === undefined
           ? 'a tool with an "output" schema must return { structuredContent }'
           : `it does not fit its schema: ${issues.join('; ')}`;
-      throw new TypeError(`Invalid structuredContent for ${tool.key}: ${problem}`);
+      throw new TypeError(`Invalid structuredContent for ${call.params.name as string}: ${problem}`);
     }
     const content = blocks.map((block) => toContentBlock(block, revision));
     const isCarried = allowsStructured(revision, isObject(value));

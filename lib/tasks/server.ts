@@ -13,7 +13,8 @@ import { expectArgument } from '../server/mistakes.ts';
 import { expectParam } from '../server/params.ts';
 import type { Feature, CapabilityHandlers } from '../server/server.ts';
 import type { FilterHandler } from '../server/subscriptions.ts';
-import { toErrorResult, type ToolFeature, toCallToolResult } from '../server/tool.ts';
+import { preparedForCall, type ToolFeature } from '../server/prepared-tool.ts';
+import { toErrorResult, toCallToolResult } from '../server/tool.ts';
 import { answerTo, CANCEL, type TaskInput, RunningTask, remainingMs, type TaskRecord } from './run.ts';
 import { memoryStore, type TaskStore, withinTime } from './store.ts';
 import { isOver, TASKS, type Task } from './task.ts';
@@ -166,7 +167,7 @@ export function asTask<Args, Outcome>(
       const outcome = await (async () => handler(args, background))().catch((error: unknown) =>
         toErrorResult(error, background),
       );
-      return toCallToolResult(tool, outcome, background);
+      return toCallToolResult(outcome, preparedForCall(tool, call.server).output, background);
     };
     return feature.begin(call, work) as Promise<Outcome>;
   };

@@ -32,7 +32,7 @@ for (const [name, serve] of Object.entries(adapters)) {
     await repeat(80_000, session);
     const last = await heap();
     t.diagnostic(`${megabytes(empty)} at first, ${megabytes(full)} at 20,000, ${megabytes(last)} at 100,000`);
-    assert.equal(server.changeListenerCount, 10_000);
+    assert.equal(server.changeListeners.size, 10_000);
     assert.ok(last - full < SESSIONS_SLACK, `grew by ${last - full} bytes`);
   });
 
@@ -62,7 +62,7 @@ for (const [name, serve] of Object.entries(adapters)) {
       const before = await drop(2000);
       const after = await drop(1000);
       t.diagnostic(`${megabytes(before)} before, ${megabytes(after)} after`);
-      assert.equal(server.changeListenerCount, one ? 1 : 0);
+      assert.equal(server.changeListeners.size, one ? 1 : 0);
       assert.ok(after - before < STREAMS_SLACK, `grew by ${after - before} bytes`);
     });
   }

@@ -48,7 +48,7 @@ for (const revision of ERAS) {
     assert.deepEqual([heard, errors.map(({ message }) => message)], [[A, A], ['first']]);
     await client.close();
     assert.equal((await second.closed).name, 'ClosedError');
-    assert.deepEqual([server.changeListenerCount, server.inFlight], [0, 0]);
+    assert.deepEqual([server.changeListeners.size, server.inFlight], [0, 0]);
   });
 
   test(`${revision}: a subscription that is malformed, undeclared or aborted is refused`, async (t) => {

@@ -1,6 +1,6 @@
 // A schema as a list of alternatives, each for one type and free of unions: a value is valid if it fits any of them.
 // So `{"type": ["string", "null"]}` and an `anyOf` of the two become the same list.
-import { fingerprint } from '../../schema/json.ts';
+import { canonicalJson } from '../../schema/json.ts';
 import { entryOf } from '../maps.ts';
 import { NOTHING, type SchemaNode } from './nodes.ts';
 
@@ -9,7 +9,7 @@ export interface Alternative {
   type: string;
   /** Their unions have been decided, and their `all` are among them. */
   parts: SchemaNode[];
-  /** All of its values by their fingerprints, if they are listed. */
+  /** All of its values by their JSON, if they are listed. */
   values?: Map<string, unknown>;
 }
 
@@ -116,13 +116,15 @@ function byType(parts: SchemaNode[]): Alternative[] {
     ...argumentsOf<unknown[]>({ parts }, 'enum'),
     ...argumentsOf({ parts }, 'const').map((value) => [value]),
   ];
-  const [listed, ...others] = lists.map((list) => new Map(list.map((value) => [fingerprint(value), value])));
+  const [listed, ...others] = lists.map((list) => new Map(list.map((value) => [canonicalJson(value), value])));
   const allows = (type: string) => types.every((names) => names.includes(type) || names.includes(familyOf(type)));
   const allowed = ['null', 'boolean', allows('number') ? 'number' : 'integer', 'string', 'array', 'object'].filter(
     allows,
   );
   return allowed.flatMap((type) => {
-    const candidates = listed ? [...listed] : FINITE_TYPES[type]?.map((value) => [fingerprint(value), value] as const);
+    const candidates = listed
+      ? [...listed]
+      : FINITE_TYPES[type]?.map((value) => [canonicalJson(value), value] as const);
     const kept = candidates?.filter(([key, value]) => isOfType(value, type) && others.every((list) => list.has(key)));
     return kept?.length === 0 ? [] : { type, parts, values: kept && new Map(kept) };
   });

@@ -1,6 +1,6 @@
 // One difference between two versions of what a server offers, and how much it matters.
 import { isObject } from '../../jsonrpc/messages.ts';
-import { fingerprint } from '../../schema/json.ts';
+import { canonicalJson } from '../../schema/json.ts';
 import { show } from '../values.ts';
 
 /** From the most serious to the least. `unknown` is a change that may or may not break a caller. */
@@ -35,9 +35,9 @@ export function differing(severity: Change['severity'], name: string, before: un
 /** A text that is the same for values that differ only in the order of their members and items. */
 export function unordered(value: unknown): string {
   if (Array.isArray(value)) return `[${value.map(unordered).sort().join()}]`;
-  if (!isObject(value)) return fingerprint(value);
+  if (!isObject(value)) return canonicalJson(value);
   return `{${Object.entries(value)
-    .map(([name, inner]) => fingerprint(name) + unordered(inner))
+    .map(([name, inner]) => canonicalJson(name) + unordered(inner))
     .sort()
     .join()}}`;
 }

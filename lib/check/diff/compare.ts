@@ -1,6 +1,6 @@
 // Comparing two surfaces. Entries are paired by name or URI, so their order is no change.
 import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
-import { fingerprint } from '../../schema/json.ts';
+import { canonicalJson } from '../../schema/json.ts';
 import { entryOf } from '../maps.ts';
 import { member } from '../values.ts';
 import { type Change, differing, SEVERITIES, unordered } from './change.ts';
@@ -135,7 +135,7 @@ const membersOf = (value: unknown) => new Map(Object.entries(isObject(value) ? v
 function byKey(entries: JsonObject[], key: string): Map<string, JsonObject> {
   const groups = new Map<string, JsonObject[]>();
   for (const entry of entries)
-    entryOf(groups, typeof entry[key] === 'string' ? entry[key] : fingerprint(entry[key]), () => []).push(entry);
+    entryOf(groups, typeof entry[key] === 'string' ? entry[key] : canonicalJson(entry[key]), () => []).push(entry);
   return new Map(
     [...groups].flatMap(([name, group]) =>
       group

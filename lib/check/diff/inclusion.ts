@@ -1,6 +1,6 @@
 // Whether every value of a source schema is also a value of a target schema, and if not, where and why. In general that
 // is too hard to decide, so the answer errs one way only: what is not shown to be included is a gap, if only `unknown`.
-import { fingerprint } from '../../schema/json.ts';
+import { canonicalJson } from '../../schema/json.ts';
 import { entryOf } from '../maps.ts';
 import { show } from '../values.ts';
 import {
@@ -233,8 +233,8 @@ function annotationGaps(source: Nodes, target: Nodes, sources: Alternative[], ta
       entries.filter(([name]) => name === keyword).map(([, value]) => value),
     );
     const beyond = (values: unknown[], others: unknown[]) => {
-      const known = new Set(others.map(fingerprint));
-      return values.filter((value) => !known.has(fingerprint(value)));
+      const known = new Set(others.map(canonicalJson));
+      return values.filter((value) => !known.has(canonicalJson(value)));
     };
     const [gone, come] = [beyond(ours, theirs), beyond(theirs, ours)];
     return gone.length + come.length > 0 ? gap('annotation', keyword, { source: gone[0], target: come[0] }) : [];

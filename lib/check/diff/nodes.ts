@@ -2,7 +2,7 @@
 // keyword that cannot be reasoned about is reduced to a text, which is the same for keywords that mean the same.
 // https://json-schema.org/draft/2020-12/json-schema-core
 import { isObject, type JsonObject } from '../../jsonrpc/messages.ts';
-import { fingerprint } from '../../schema/json.ts';
+import { canonicalJson } from '../../schema/json.ts';
 import { DRAFT_7, DRAFT_2020 } from '../../schema/read.ts';
 import { member } from '../values.ts';
 import { unordered } from './change.ts';
@@ -95,7 +95,7 @@ export class SchemaDocument {
   constructor(root: unknown, name: string) {
     this.#root = root;
     this.#name = name;
-    this.#isDraft7 = /draft-0[467]/.test(fingerprint(member(root, '$schema')));
+    this.#isDraft7 = /draft-0[467]/.test(canonicalJson(member(root, '$schema')));
     this.#hasInnerIds = isObject(root) && /"\$id":"/.test(JSON.stringify({ ...root, $id: undefined }));
   }
 
@@ -116,7 +116,7 @@ export class SchemaDocument {
           .map(([, one]) => textOf(one))
           .sort()
           .join()}]`;
-      if (!isObject(value)) return fingerprint(value);
+      if (!isObject(value)) return canonicalJson(value);
       const tests = Object.entries(this.#keywordsOf(value)).filter(
         ([name]) => FORMS.has(name) || OPAQUE.has(name) || NEIGHBOURS.has(name),
       );
@@ -125,17 +125,17 @@ export class SchemaDocument {
         .join()}}`;
     };
     const argumentText = (name: string, argument: unknown): string => {
-      if (name === 'enum' && Array.isArray(argument)) return `[${argument.map(fingerprint).sort().join()}]`;
-      if (DATA.has(name)) return fingerprint(argument);
+      if (name === 'enum' && Array.isArray(argument)) return `[${argument.map(canonicalJson).sort().join()}]`;
+      if (DATA.has(name)) return canonicalJson(argument);
       if (name === 'prefixItems' && Array.isArray(argument)) return `[${argument.map(textOf).join()}]`;
       if (SCHEMA_MAPS.has(name) && isObject(argument))
         return `{${sorted(Object.entries(argument))
-          .map(([key, inner]) => fingerprint(key) + textOf(inner))
+          .map(([key, inner]) => canonicalJson(key) + textOf(inner))
           .join()}}`;
       if (!/^\$.*ref$/i.test(name)) return textOf(argument);
       const target = name === '$ref' ? this.#resolve(argument) : undefined;
       // A reference that is not followed may lead anywhere in this document, unless it plainly names another.
-      if (target === undefined) return fingerprint([argument, this.#isForeign(argument) || this.#name]);
+      if (target === undefined) return canonicalJson([argument, this.#isForeign(argument) || this.#name]);
       if (!targets.has(target)) targets.set(target, targets.size);
       return `#${targets.get(target)}`;
     };
@@ -180,7 +180,7 @@ export class SchemaDocument {
     // Which properties are additional also depends on the names of the others.
     const names =
       keyword === 'patternProperties' && 'additionalProperties' in part ? Object.keys(schema.properties ?? {}) : [];
-    return { keyword, type, signature: this.signature(part) + fingerprint(names.sort()) };
+    return { keyword, type, signature: this.signature(part) + canonicalJson(names.sort()) };
   }
 
   /** The keywords that count in this dialect, as 2020-12 spells them. */

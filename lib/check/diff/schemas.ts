@@ -1,7 +1,7 @@
 // What a change of a tool's schema means for its callers. They write the input, so it breaks them by narrowing. They
 // read the output, so it breaks them by widening. Either way, a property that is added does not, and one that goes does.
 // https://modelcontextprotocol.io/specification/2026-07-28/server/tools#tool
-import { fingerprint } from '../../schema/json.ts';
+import { canonicalJson } from '../../schema/json.ts';
 import { TooComplex } from './alternatives.ts';
 import type { Gap } from './bounds.ts';
 import { type Change, differing } from './change.ts';
@@ -26,7 +26,7 @@ const WORDS = {
 
 /** The changes from one schema to another. Each `path` starts with the role. */
 export function schemaChanges(role: Role, before: unknown, after: unknown): Change[] {
-  if (fingerprint(before) === fingerprint(after)) return [];
+  if (canonicalJson(before) === canonicalJson(after)) return [];
   const [older, newer] = [new SchemaDocument(before, 'before'), new SchemaDocument(after, 'after')];
   const [old, now] = [[older.read()], [newer.read()]];
   try {

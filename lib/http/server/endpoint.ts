@@ -9,7 +9,7 @@ import { Connection } from '../../server/connection.ts';
 import type { Environment } from '../../server/environment.ts';
 import { expectServer } from '../../server/mistakes.ts';
 import type { Server } from '../../server/server.ts';
-import type { ToolFeature } from '../../server/tool.ts';
+import { definitionOf, type ToolFeature } from '../../server/prepared-tool.ts';
 import { HttpError } from '../error.ts';
 import { SESSION_HEADER, VERSION_HEADER } from '../mcp-headers.ts';
 import { sealingCodec } from '../../web/seal.ts';
@@ -47,7 +47,7 @@ export class McpEndpoint {
     expectServer(server);
     checkHttpOptions(options);
     const stateCodec = sealingCodec(options);
-    for (const { definition } of server.features<ToolFeature>('tool').values()) markedParams(definition);
+    for (const tool of server.features<ToolFeature>('tool').values()) markedParams(definitionOf(tool));
     this.#server = server;
     this.#options = options;
     this.#limits = limitsOf(options, server.options.maxMessageBytes);

@@ -15,7 +15,7 @@ import type { Tool } from '../../protocol/types.ts';
 import type { Connection } from '../../server/connection.ts';
 import { checkComputedTool } from '../../server/dynamic-request.ts';
 import { peerOf } from '../../server/lifecycle.ts';
-import type { ToolFeature } from '../../server/tool.ts';
+import { definitionOf, type ToolFeature } from '../../server/prepared-tool.ts';
 import { HttpError } from '../error.ts';
 import { VERSION_HEADER } from '../mcp-headers.ts';
 import { versionInBody } from './era.ts';
@@ -67,7 +67,7 @@ function checkMirroredHeaders(request: HttpRequest, { method, params }: Request,
   expectHeader('mcp-method', request.header('mcp-method') === method);
   const tool = method === 'tools/call' ? server.features<ToolFeature>('tool').get(params.name as string) : undefined;
   const check = (definition?: Tool) => expectMirrored(request, method, params, definition);
-  check(tool?.definition);
+  check(tool && definitionOf(tool));
   // Which arguments a computed tool mirrors is known only once it is found, and only for a caller who can see it.
   if (server.dynamic) checkComputedTool(connection, check);
 }

@@ -6,8 +6,8 @@
 import { timeOfDay } from '../../jsonrpc/clock.ts';
 import { INVALID_PARAMS, RpcError } from '../../jsonrpc/errors.ts';
 import { isObject } from '../../jsonrpc/messages.ts';
-import { canonicalJson } from '../../protocol/json.ts';
 import type { InputRequiredResult } from '../../protocol/questions.ts';
+import { canonicalJson } from '../../schema/json.ts';
 import type { ServerCall } from '../call.ts';
 import { expectParam } from '../params.ts';
 import { type HeldStateLimits, memoryCodec } from './memory-codec.ts';
@@ -20,9 +20,6 @@ interface RequestState {
   expires: number;
 }
 
-/** The only requests that may be answered with an InputRequiredResult. */
-const SUPPORTED_METHODS = ['tools/call', 'prompts/get', 'resources/read'];
-
 /** Runs one round for this request. Resolves to the handler's outcome, or to an InputRequiredResult. */
 export async function runWithInputRequired(
   runOnce: RunRound,
@@ -31,7 +28,8 @@ export async function runWithInputRequired(
   held: HeldStateLimits,
 ): Promise<unknown> {
   const { requestState, inputResponses = {} } = call.params;
-  if (!SUPPORTED_METHODS.includes(call.method)) {
+  // The only requests that may be answered with an InputRequiredResult.
+  if (!['tools/call', 'prompts/get', 'resources/read'].includes(call.method)) {
     throw new TypeError(`On MCP ${call.revision} only a tool, a prompt or a resource can ask the client`);
   }
   expectParam(isObject(inputResponses), 'inputResponses', 'an object');
@@ -59,15 +57,10 @@ const bindingOf = ({ server, method, params, principal }: ServerCall): string =>
   canonicalJson([server.info.name, method, params.name, params.uri, params.arguments ?? {}, principal?.id]);
 
 function historyIn(opened: string | undefined, time: number): RoundHistory {
-  if (opened === undefined) {
-    throw invalidState(
-      'it was changed, is not for this call, has expired, was answered already, or was dropped (maxHeldStates, maxHeldBytes)',
-    );
-  }
-  const state: RequestState = JSON.parse(opened);
-  if (time > state.expires) throw invalidState('it has expired');
-  return state.memory;
+  const state: RequestState | undefined = opened === undefined ? undefined : JSON.parse(opened);
+  if (state && !(time > state.expires)) return state.memory;
+  const reason = state
+    ? 'it has expired'
+    : 'it was changed, is not for this call, has expired, was answered already, or was dropped (maxHeldStates, maxHeldBytes)';
+  throw new RpcError(INVALID_PARAMS, `Invalid requestState: ${reason}; call again without it`);
 }
-
-const invalidState = (reason: string) =>
-  new RpcError(INVALID_PARAMS, `Invalid requestState: ${reason}; call again without it`);

@@ -3,7 +3,6 @@
 // not have; the open questions then go out, and it runs again from the top with the answers at hand. How they travel
 // depends on the revision: see input-required.ts for 2026-07-28, and server-requests.ts for those with a handshake.
 // https://modelcontextprotocol.io/specification/2026-07-28/basic/patterns/mrtr
-import { ClosedError } from '../../jsonrpc/errors.ts';
 import { isObject } from '../../jsonrpc/messages.ts';
 import type { Handler, ServerCall } from '../call.ts';
 import { expectArgument } from '../mistakes.ts';
@@ -31,18 +30,11 @@ export function interactive<Args, Outcome>(
   { timeoutMs = 600_000, maxRounds = 16, maxStateBytes = 1_048_576, ...held }: InteractiveOptions = {},
 ): Handler<Args, Outcome> {
   expectArgument('interactive()', 'the handler', handler, 'function', 'interactive(handler, options)');
+  const limits = { maxRounds, maxStateBytes };
   return (args, given) => {
     const call = given as ServerCall;
-    const runOnce: RunRound = async (history, answers, digest) => {
-      if (call.cancelled) throw new ClosedError('The call was cancelled');
-      const round = await runRound(handler, copy(args), call, history, answers, digest);
-      if (round.open.size === 0) return round;
-      if (++history.rounds > maxRounds) throw new RangeError(`More rounds of questions than maxRounds (${maxRounds})`);
-      const size = JSON.stringify([history.answered.map(([, , answer]) => answer), history.kept]).length;
-      if (size > maxStateBytes)
-        throw new RangeError(`The answers and kept values pass maxStateBytes (${maxStateBytes})`);
-      return round;
-    };
+    const runOnce: RunRound = (history, answers, digest) =>
+      runRound(handler, copy(args), call, history, answers, digest, limits);
     const ask = call.reply.ask ?? (call.peer.revision.handshake ? askByRequest(call, timeoutMs) : undefined);
     return (
       ask ? runWithServerRequests(runOnce, ask) : runWithInputRequired(runOnce, call, timeoutMs, held)

@@ -6,7 +6,6 @@ import { encode, type JsonObject } from '../../jsonrpc/messages.ts';
 import type { Signal } from '../../jsonrpc/platform.ts';
 import { answerSchema, type Root } from '../../protocol/questions.ts';
 import { validate } from '../../schema/compile.ts';
-import { readSchema } from '../../schema/read.ts';
 import type { Call, ConnectionContext, ConnectionIdentity, ServerCall } from '../call.ts';
 import { refuseMistake } from '../mistakes.ts';
 import { type Route, sendRequest } from './server-requests.ts';
@@ -38,7 +37,7 @@ export async function listRoots(to: Call | ConnectionIdentity, options?: { timeo
   const { peer } = routeTo(to, 'listRoots()');
   if (peer && !peer.capabilities.roots) throw new Error('Cannot send roots/list: the client did not declare roots');
   const answer = await requestClient(to, 'roots/list', undefined, options);
-  const issues = validate(readSchema(answerSchema('roots/list')), answer);
+  const issues = validate(answerSchema('roots/list'), answer);
   if (issues.length > 0) throw new Error(`Invalid answer to roots/list: ${issues.join('; ')}`);
   return answer.roots as Root[];
 }

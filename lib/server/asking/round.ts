@@ -5,7 +5,7 @@
 // https://modelcontextprotocol.io/specification/2026-07-28/client/elicitation
 // https://modelcontextprotocol.io/specification/2026-07-28/client/sampling
 // https://modelcontextprotocol.io/specification/2026-07-28/client/roots
-import { INVALID_PARAMS, RpcError } from '../../jsonrpc/errors.ts';
+import { ClosedError, INVALID_PARAMS, RpcError } from '../../jsonrpc/errors.ts';
 import type { JsonObject } from '../../jsonrpc/messages.ts';
 import type { MaybePromise } from '../../jsonrpc/platform.ts';
 import {
@@ -23,7 +23,6 @@ import { MISSING_CAPABILITY } from '../../protocol/revisions.ts';
 import { checkerFor, type Schema } from '../../schema/checker.ts';
 import { validate } from '../../schema/compile.ts';
 import type { Infer } from '../../schema/infer.ts';
-import { readSchema } from '../../schema/read.ts';
 import { type Call, type Handler, ServerCall } from '../call.ts';
 import type { RequestStateCodec } from '../environment.ts';
 import { formForRevision, samplingForRevision } from './questions.ts';
@@ -61,6 +60,9 @@ export interface RoundHistory {
   kept: [key: string, json: string][];
 }
 
+/** The options of `interactive` that bound a history. */
+type HistoryLimits = { maxRounds: number; maxStateBytes: number };
+
 /** The history before the first round. */
 export const emptyHistory = (): RoundHistory => ({ rounds: 0, answered: [], kept: [] });
 
@@ -88,7 +90,9 @@ export function runRound<Args>(
   history: RoundHistory,
   answers: JsonObject,
   digestOf: RequestStateCodec['digest'],
+  limits: HistoryLimits,
 ): Promise<RoundResult> {
+  if (call.cancelled) throw new ClosedError('The call was cancelled');
   const answered = new Map(history.answered.map((entry) => [entry[0], entry]));
   // Noted now, since a slow branch of the handler may not reach its question before this round ends.
   for (const [key, digest] of history.asked ?? []) {
@@ -116,7 +120,9 @@ export function runRound<Args>(
     let outcome: unknown;
     let failure: { error: unknown } | undefined;
     try {
-      outcome = await handler(args, extend(call, askers) as InteractiveCall);
+      // A copy, so that a branch of the handler that outlives this run cannot ask in the next.
+      const extended = Object.setPrototypeOf({ ...(call as Call), ...askers }, ServerCall.prototype);
+      outcome = await handler(args, extended);
     } catch (error) {
       failure = { error };
     }
@@ -132,7 +138,8 @@ export function runRound<Args>(
       open.set(key, question);
       history.asked.push([key, openDigest]);
     }
-    if (failure && open.size === 0) throw failure.error;
+    if (open.size > 0) countRound(history, limits);
+    else if (failure) throw failure.error;
     return { open, outcome };
   }
 
@@ -166,7 +173,7 @@ export function runRound<Args>(
       noted.openDigest = digest;
       throw new Error(`The question "${key}" is still open; the handler will run again with its answer`);
     }
-    accept(key, validate(readSchema(answerSchema(method)), answer));
+    accept(key, validate(answerSchema(method), answer));
     // A copy, so that every run sees the same answer.
     return JSON.parse(JSON.stringify(answer));
   }
@@ -199,13 +206,11 @@ export function runRound<Args>(
   }
 }
 
-/** The call with more members. Its getters still read the call itself, so that a later cancellation shows. */
-function extend(call: Call, members: object): Call {
-  const extended = { ...call, ...members };
-  for (const name of Object.getOwnPropertyNames(ServerCall.prototype)) {
-    Object.defineProperty(extended, name, { get: () => call[name as keyof Call] });
-  }
-  return extended;
+/** Counts a round that ends in questions, and fails a call whose history has grown past a limit. */
+function countRound(history: RoundHistory, { maxRounds, maxStateBytes }: HistoryLimits): void {
+  if (++history.rounds > maxRounds) throw new RangeError(`More rounds of questions than maxRounds (${maxRounds})`);
+  const size = JSON.stringify([history.answered.map(([, , answer]) => answer), history.kept]).length;
+  if (size > maxStateBytes) throw new RangeError(`The answers and kept values pass maxStateBytes (${maxStateBytes})`);
 }
 
 /** Only a revision with no handshake has an error code for this. On the others it is an ordinary failure. */

@@ -15,7 +15,6 @@ import {
 } from '../../protocol/questions.ts';
 import { URL_ELICITATION_REQUIRED } from '../../protocol/revisions.ts';
 import { validate } from '../../schema/compile.ts';
-import { readSchema } from '../../schema/read.ts';
 import type { Call, ConnectionContext, ServerCall, ServerContext } from '../call.ts';
 import { expectArgument, refuseMistake } from '../mistakes.ts';
 import type { Server } from '../server.ts';
@@ -83,7 +82,7 @@ export async function requestUrlElicitation(
   }
   remember(owner, call as ServerCall, [elicitation]);
   const answer = await requestClient(call, method, params, { timeoutMs });
-  const issues = validate(readSchema(answerSchema(method)), answer);
+  const issues = validate(answerSchema(method), answer);
   if (issues.length > 0) throw new Error(`Invalid answer to ${method}: ${issues.join('; ')}`);
   return { action: answer.action as ElicitResult['action'] };
 }

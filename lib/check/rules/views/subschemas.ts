@@ -2,7 +2,7 @@
 // dialect or a slow pattern, so what is wrong with a schema is found here, a keyword at a time.
 // https://json-schema.org/draft/2020-12/json-schema-core#section-4.3
 import { isObject, type JsonObject } from '../../../jsonrpc/messages.ts';
-import { APPLICATORS, ASSERTIONS, readArgument } from '../../../schema/keyword.ts';
+import { KEYWORDS, readArgument } from '../../../schema/keyword.ts';
 import { DRAFT_7, DRAFT_2020 } from '../../../schema/read.ts';
 import { dig, pointerTo } from '../../values.ts';
 
@@ -22,13 +22,13 @@ const HOLDS_SCHEMA =
   /^((all|any|one)Of|not|if|then|else|items|prefixItems|contains|propertyNames|(additional|unevaluated)(Items|Properties))$/;
 const HOLDS_BY_NAME = /^(properties|patternProperties|\$defs|definitions|dependencies|dependentSchemas)$/;
 
-const without = (...lacking: string[]) => [...ASSERTIONS, ...APPLICATORS].filter((name) => !lacking.includes(name));
+const without = (...lacking: string[]) => KEYWORDS.filter((name) => !lacking.includes(name));
 /** Generators put `$defs` in any draft, where a `$ref` makes schemas of what it holds. */
 const NOT_IN_7 = DRAFT_7.filter((name) => name !== '$defs');
 const NOT_IN_6 = [...NOT_IN_7, 'if', 'then', 'else'];
 
 /** By a part of the dialect's URI. */
-const KEYWORDS: [RegExp, readonly string[]][] = [
+const KEYWORDS_BY_DIALECT: [RegExp, readonly string[]][] = [
   [/draft\/2020-12\//, without(...DRAFT_2020)],
   [/draft\/2019-09\//, without('prefixItems', '$dynamicRef')],
   [/draft-07\//, without(...NOT_IN_7)],
@@ -52,7 +52,7 @@ export function* schemasIn(root: unknown): Generator<Subschema> {
     if (!isObject(schema)) continue;
     const { $schema } = schema;
     if (typeof $schema === 'string' && place.keywords.length > 0) {
-      place.keywords = KEYWORDS.find(([uri]) => uri.test($schema))?.[1] ?? IN_ANY_DIALECT;
+      place.keywords = KEYWORDS_BY_DIALECT.find(([uri]) => uri.test($schema))?.[1] ?? IN_ANY_DIALECT;
       place.isOlder = !$schema.includes('2020-12');
     }
     yield { schema, ...place };

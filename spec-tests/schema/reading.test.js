@@ -1,16 +1,20 @@
-// A tool's schema is checked in place where it can be, and `compileSchema` works on a copy. Both must judge alike.
+// A schema is read once, into a form of its own, for a tool as for `compileSchema`. Both must judge alike.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { compileSchema } from 'baremcp/schema';
+import { answerSchema } from '../../dist/protocol/questions.js';
 import { checkerFor } from '../../dist/schema/checker.js';
 import { readSchema } from '../../dist/schema/read.js';
 
 const DRAFT_7 = 'http://json-schema.org/draft-07/schema#';
 const around = (field) => ({ type: 'object', properties: { field } });
 
-test('a part of a schema that needs no change is not copied', () => {
-  const schema = around({ description: 'A mode', type: 'string', enum: ['a', 'b'], default: 'a' });
-  assert.equal(readSchema(schema).properties, schema.properties);
+test('the schema of each answer is written just as reading it would leave it', () => {
+  const asJson = (schema) => JSON.stringify(schema, (_, value) => (value instanceof RegExp ? value.source : value));
+  for (const method of ['elicitation/create', 'sampling/createMessage', 'roots/list']) {
+    const written = asJson(answerSchema(method));
+    assert.equal(asJson(readSchema(JSON.parse(written))), written);
+  }
 });
 
 const CASES = [
