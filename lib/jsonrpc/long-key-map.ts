@@ -7,39 +7,39 @@ const LONGEST_HASHED = 16_383;
 /** Values by key, in the order in which they were added. */
 export class LongKeyMap<Key extends string | number, Value> {
   /** A long key is stood in for by its box. */
-  readonly #values = new Map<Key | [Key] | undefined, Value>();
+  private readonly entries = new Map<Key | [Key] | undefined, Value>();
   /** A box for each long key, sorted by key. Most maps never see one. */
-  #boxes?: [Key][];
+  private boxes?: [Key][];
 
   get size(): number {
-    return this.#values.size;
+    return this.entries.size;
   }
 
   keys(): Key[] {
-    return Array.from(this.#values.keys(), (key) => (Array.isArray(key) ? key[0] : key) as Key);
+    return Array.from(this.entries.keys(), (key) => (Array.isArray(key) ? key[0] : key) as Key);
   }
 
   values(): Iterable<Value> {
-    return this.#values.values();
+    return this.entries.values();
   }
 
   get(key: Key): Value | undefined {
-    return this.#values.get(this.#standIn(key));
+    return this.entries.get(this.standIn(key));
   }
 
   set(key: Key, value: Value): void {
-    this.#values.set(this.#standIn(key, 'add'), value);
+    this.entries.set(this.standIn(key, 'add'), value);
   }
 
   /** Returns whether the key was there. */
   delete(key: Key): boolean {
-    return this.#values.delete(this.#standIn(key, 'remove'));
+    return this.entries.delete(this.standIn(key, 'remove'));
   }
 
-  /** What `#values` has for a key: the key itself, or its box, which `change` adds or removes. */
-  #standIn(key: Key, change?: 'add' | 'remove'): Key | [Key] | undefined {
+  /** What `entries` has for a key: the key itself, or its box, which `change` adds or removes. */
+  private standIn(key: Key, change?: 'add' | 'remove'): Key | [Key] | undefined {
     if (typeof key !== 'string' || key.length <= LONGEST_HASHED) return key;
-    const boxes = (this.#boxes ??= []);
+    const boxes = (this.boxes ??= []);
     let low = 0;
     for (let high = boxes.length; low < high; ) {
       const middle = (low + high) >> 1;

@@ -5,18 +5,18 @@
 import { EXCERPT_LENGTH, type LineOptions } from './lines.ts';
 import { type Invalid, invalid } from './messages.ts';
 
-/** An id with nothing before it but `jsonrpc` and `method`, so that it cannot be a member of the params. */
-const LEADING_ID = /^\s*{(?:\s*"(?:jsonrpc|method)":\s*"[^"]*",)*\s*"id":\s*(\d+|"[\w .:-]*")\s*,/;
-/** An id that is the last member of the message. */
-const TRAILING_ID = /,\s*"id":\s*(\d+|"[\w .:-]*")\s*}\s*$/;
-const START_OF_RESPONSE = /^\s*{(?:\s*"(?:jsonrpc|id)":[^,]*,)*\s*"(?:result|error)"/;
-
 /** Refuses a message that was too large to keep, with its id if that stands at the start or the end of `excerpt`. */
 export function refuseOversized(excerpt: string, maxBytes: number): Invalid {
+  // An id with nothing before it but `jsonrpc` and `method`, so that it cannot be a member of the params.
+  const leadingId = /^\s*{(?:\s*"(?:jsonrpc|method)":\s*"[^"]*",)*\s*"id":\s*(\d+|"[\w .:-]*")\s*,/;
+  // An id that is the last member of the message.
+  const trailingId = /,\s*"id":\s*(\d+|"[\w .:-]*")\s*}\s*$/;
+  const startOfResponse = /^\s*{(?:\s*"(?:jsonrpc|id)":[^,]*,)*\s*"(?:result|error)"/;
+
   const head = excerpt.slice(0, EXCERPT_LENGTH);
-  const idText = (LEADING_ID.exec(head) ?? TRAILING_ID.exec(excerpt.slice(-EXCERPT_LENGTH)))?.[1];
+  const idText = (leadingId.exec(head) ?? trailingId.exec(excerpt.slice(-EXCERPT_LENGTH)))?.[1];
   const id = idText?.startsWith('"') ? idText.slice(1, -1) : Number(idText);
-  const known = START_OF_RESPONSE.test(head) ? { id, result: {} } : { id };
+  const known = startOfResponse.test(head) ? { id, result: {} } : { id };
   return invalid(known, `larger than maxMessageBytes (${maxBytes})`);
 }
 

@@ -28,36 +28,32 @@ interface Waiting {
 
 /** The requests that one side has sent on a connection, and that are still unanswered. */
 export class PendingRequests {
+  /** How many requests are unanswered. Only this class changes it. */
+  size = 0;
   // Not a Map: in V8, one with this much turnover keeps finished calls alive until a full collection.
-  readonly #waiting: Record<number, Waiting> = {};
-  readonly #timers: Timers;
-  #size = 0;
-  #nextId = 1;
+  private readonly waiting: Record<number, Waiting> = {};
+  private readonly timers: Timers;
+  private nextId = 1;
 
   /** The timers must take any delay, as `startTimer` does. */
   constructor(timers: Timers) {
-    this.#timers = timers;
-  }
-
-  /** How many requests are unanswered. */
-  get size(): number {
-    return this.#size;
+    this.timers = timers;
   }
 
   /** The method of the request with this id, while it is unanswered. */
   methodOf(id: RequestId): string | undefined {
-    return typeof id === 'number' ? this.#waiting[id]?.outgoing.method : undefined;
+    return typeof id === 'number' ? this.waiting[id]?.outgoing.method : undefined;
   }
 
   /** Sends a request under a fresh id, and resolves to its result. */
   request(outgoing: OutgoingRequest): Promise<JsonObject> {
     return new Promise((resolve, reject) => {
       const { method, timeoutMs } = outgoing;
-      const id = this.#nextId++;
+      const id = this.nextId++;
       const expire = () =>
         this.abandon(id, new TimeoutError(`no answer to ${method} within ${timeoutMs} ms (timeoutMs)`));
-      this.#waiting[id] = { id, outgoing, resolve, reject, timer: this.#timers.setTimeout(expire, timeoutMs) };
-      this.#size++;
+      this.waiting[id] = { id, outgoing, resolve, reject, timer: this.timers.setTimeout(expire, timeoutMs) };
+      this.size++;
       try {
         // A function that is typed as giving nothing may give anything, as `port.postMessage` gives `true`.
         const sent = outgoing.send(id);
@@ -70,7 +66,7 @@ export class PendingRequests {
 
   /** Settles the call that a response belongs to. An answer that nobody awaits is dropped. */
   settle(response: JSONRPCResponse | Invalid): void {
-    const waiting = response.id === undefined ? undefined : this.#take(response.id);
+    const waiting = response.id === undefined ? undefined : this.take(response.id);
     if (!waiting) return;
     if (response.kind === 'invalid') {
       waiting.reject(new ProtocolError(`unusable answer to ${waiting.outgoing.method}. ${response.error.message}`));
@@ -80,29 +76,29 @@ export class PendingRequests {
 
   /** Stops waiting for an answer that may still come. */
   abandon(id: number, reason: unknown): void {
-    const waiting = this.#take(id);
+    const waiting = this.take(id);
     waiting?.reject(reason);
     waiting?.outgoing.onAbandon?.(id, reason);
   }
 
   /** Rejects a call whose answer cannot come. */
   fail(id: RequestId, error: unknown): void {
-    this.#take(id)?.reject(error);
+    this.take(id)?.reject(error);
   }
 
   /** Rejects every call, as when the connection ends. */
   failAll(errorFor: (method: string) => unknown): void {
-    for (const { id, outgoing } of Object.values(this.#waiting)) this.fail(id, errorFor(outgoing.method));
+    for (const { id, outgoing } of Object.values(this.waiting)) this.fail(id, errorFor(outgoing.method));
   }
 
   /** Removes a request and stops its timer. Only the first caller gets it, so it is settled once. */
-  #take(id: RequestId): Waiting | undefined {
+  private take(id: RequestId): Waiting | undefined {
     // Our ids are numbers, so the string "1" answers nothing.
-    const waiting = typeof id === 'number' && this.#waiting[id];
+    const waiting = typeof id === 'number' && this.waiting[id];
     if (!waiting) return undefined;
-    delete this.#waiting[waiting.id];
-    this.#size--;
-    if (waiting.timer !== undefined) this.#timers.clearTimeout(waiting.timer as never);
+    delete this.waiting[waiting.id];
+    this.size--;
+    if (waiting.timer !== undefined) this.timers.clearTimeout(waiting.timer as never);
     return waiting;
   }
 }

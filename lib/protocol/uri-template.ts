@@ -38,18 +38,6 @@ interface Expression {
   maxLength: number;
 }
 
-/** How each operator expands, by the character that follows the opening brace. */
-const OPERATORS: Record<string, [prefix: string, separator: string, named: boolean, stops: string]> = {
-  '': ['', ',', false, '/?#'],
-  '+': ['', ',', false, ''],
-  '#': ['#', ',', false, ''],
-  '.': ['.', '.', false, '/?#'],
-  '/': ['/', '/', false, '?#'],
-  ';': [';', ';', true, '/?#'],
-  '?': ['?', '&', true, '#'],
-  '&': ['&', '&', true, '#'],
-};
-
 /** A parsed template. */
 export interface UriTemplate {
   /** Its variables, in order. */
@@ -88,8 +76,18 @@ const normalize = (text: string): string =>
   );
 
 function parseExpression(text: string): Expression | undefined {
+  // How each operator expands, by the character that follows the opening brace.
+  const operators: Record<string, [prefix: string, separator: string, named: boolean, stops: string]> = {
+    '+': ['', ',', false, ''],
+    '#': ['#', ',', false, ''],
+    '.': ['.', '.', false, '/?#'],
+    '/': ['/', '/', false, '?#'],
+    ';': [';', ';', true, '/?#'],
+    '?': ['?', '&', true, '#'],
+    '&': ['&', '&', true, '#'],
+  };
   const operator = /^[+#./;?&]/.exec(text)?.[0] ?? '';
-  const [prefix, separator, named, stops] = OPERATORS[operator] ?? ['', '', false, ''];
+  const [prefix, separator, named, stops] = operators[operator] ?? ['', ',', false, '/?#'];
   const variables: Expression['variables'] = [];
   for (const variable of text.slice(operator.length).split(',')) {
     const [, name, modifier] =

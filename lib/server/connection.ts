@@ -1,5 +1,5 @@
 // One client, as the server sees it. A request gets exactly one response, under its own id and in any order; a
-// notification gets none. Every request takes the same path, in `#receiveRequest`:
+// notification gets none. Every request takes the same path, in `receiveRequest`:
 //   find the caller's revision → find the method → run it → shape the result for that revision → send.
 // A connection remembers two things: the handshake, if there was one, and which requests are still running. A transport
 // decodes each message and calls `receive`: see node/serve.ts for stdio, or text.ts for the smallest.
@@ -47,14 +47,14 @@ interface Running {
 export class Connection implements ConnectionContext {
   readonly server: Server;
   readonly environment: Environment;
-  #peer?: Peer;
-  #ended = false;
-  #isEndReported = false;
+  private remembered?: Peer;
+  private hasEnded = false;
+  private isEndReported = false;
   /** The requests whose handlers have returned a promise that is yet to settle. */
-  #running?: LongKeyMap<Id, Running>;
-  #responseListener?: (response: Response | Invalid) => void;
-  #endListeners?: Set<() => void>;
-  #onIdle?: () => void;
+  private running?: LongKeyMap<Id, Running>;
+  private responseListener?: (response: Response | Invalid) => void;
+  private endListeners?: Set<() => void>;
+  private onIdle?: () => void;
 
   constructor(server: Server, environment: Environment) {
     this.server = server;
@@ -63,68 +63,67 @@ export class Connection implements ConnectionContext {
 
   /** The client, once it has sent `initialize`. */
   get peer(): Peer | undefined {
-    return this.#peer;
+    return this.remembered;
   }
 
   /** Whether the client's input has ended. Requests may still be running. */
   get ended(): boolean {
-    return this.#ended;
+    return this.hasEnded;
   }
 
   /** Whether every request so far has been answered or cancelled. */
   get isIdle(): boolean {
-    return !this.#running?.size;
+    return !this.running?.size;
   }
 
   /** Records the handshake, for the requests that follow. */
   rememberPeer(peer: Peer): void {
-    this.#peer = peer;
+    this.remembered = peer;
   }
 
   /** Sets the one listener for the client's responses to requests of ours. Until then they are dropped. */
   onResponse(listener: (response: Response | Invalid) => void): void {
-    this.#responseListener = listener;
+    this.responseListener = listener;
   }
 
   /** Calls `listener` when the input ends, for whatever would otherwise wait for ever. Returns a way to remove it. */
   onEnd(listener: () => void): () => void {
-    (this.#endListeners ??= new Set()).add(listener);
-    return () => this.#endListeners?.delete(listener);
+    (this.endListeners ??= new Set()).add(listener);
+    return () => this.endListeners?.delete(listener);
   }
 
   /** Serves one decoded message or batch. `reply.end` is called exactly once for it, now or later. */
   receive(message: Message | Message[], reply: ReplyChannel): void {
     if (Array.isArray(message)) return receiveBatch(this, message, reply);
-    if (message.kind === 'request') return this.#receiveRequest(message, reply);
-    if (message.kind === 'notification') this.#receiveNotification(message);
+    if (message.kind === 'request') return this.receiveRequest(message, reply);
+    if (message.kind === 'notification') this.receiveNotification(message);
     // A malformed message gets an error, unless it was meant as a response or a notification: those are never answered.
-    else if (message.kind === 'response' || message.meant === 'response') this.#responseListener?.(message);
-    else if (message.meant !== 'notification') return this.#sendError(message.id, message.error, reply);
+    else if (message.kind === 'response' || message.meant === 'response') this.responseListener?.(message);
+    else if (message.meant !== 'notification') return this.sendError(message.id, message.error, reply);
     reply.end();
   }
 
   /** No more input will come. Ends what waits for some, and calls `onIdle` when every request is answered. */
   end(onIdle?: () => void): void {
-    this.#ended = true;
-    for (const listener of this.#endListeners ?? []) listener();
-    this.#reportEnd();
+    this.hasEnded = true;
+    for (const listener of this.endListeners ?? []) listener();
+    this.reportEnd();
     if (this.isIdle) onIdle?.();
-    else this.#onIdle ??= onIdle;
+    else this.onIdle ??= onIdle;
   }
 
   /** Ends the connection now, and cancels the requests that still run. Each is answered with `error`, if given. */
   close(error?: ErrorObject): void {
-    for (const { call } of this.#running?.values() ?? [])
-      this.#cancel(call.id, error && encode({ id: call.id, error }));
+    for (const { call } of this.running?.values() ?? []) this.cancel(call.id, error && encode({ id: call.id, error }));
     this.end();
   }
 
-  #receiveRequest(request: Request, reply: ReplyChannel): void {
+  private receiveRequest(request: Request, reply: ReplyChannel): void {
     const { server } = this;
     const { around, maxInFlight = MAX_IN_FLIGHT } = server.options;
     let started: ServerCall | undefined;
     try {
-      if (this.#running?.get(request.id)) throw new RpcError(INVALID_REQUEST, 'This id belongs to a running request');
+      if (this.running?.get(request.id)) throw new RpcError(INVALID_REQUEST, 'This id belongs to a running request');
       if (server.inFlight >= maxInFlight) {
         throw new RpcError(INTERNAL_ERROR, `More requests than maxInFlight (${maxInFlight})`);
       }
@@ -132,7 +131,7 @@ export class Connection implements ConnectionContext {
       if (refusal) throw refusal;
 
       const handler = server.handlerFor(request.method);
-      const peer = peerOf(request, this.#peer, handler !== undefined);
+      const peer = peerOf(request, this.remembered, handler !== undefined);
       if (!handler || isListed(peer.revision.lacks.methods, request.method)) {
         throw new RpcError(METHOD_NOT_FOUND, `Method not found: ${request.method}`);
       }
@@ -141,31 +140,31 @@ export class Connection implements ConnectionContext {
       server.admit(call);
       const outcome = around ? around(call, () => runNext(handler, call)) : handler(call);
       // A handler that returns at once is answered at once, with no promise made and nothing to remember.
-      if (isPromise(outcome)) this.#answerLater(call, outcome);
-      else this.#answer(call, outcome);
+      if (isPromise(outcome)) this.answerLater(call, outcome);
+      else this.answer(call, outcome);
     } catch (error) {
-      if (started) this.#fail(started, error);
-      else this.#sendError(request.id, toErrorObject(error), reply);
+      if (started) this.fail(started, error);
+      else this.sendError(request.id, toErrorObject(error), reply);
     }
   }
 
   /** Keeps the call among the running until its handler settles, unless it is cancelled first. */
-  #answerLater(call: ServerCall, outcome: PromiseLike<object>): void {
+  private answerLater(call: ServerCall, outcome: PromiseLike<object>): void {
     const settle = (hasFailed: boolean) => (value: unknown) => {
       if (call.finished) return;
-      if (hasFailed) this.#fail(call, value);
-      else this.#answer(call, value as object);
-      this.#release(running);
+      if (hasFailed) this.fail(call, value);
+      else this.answer(call, value as object);
+      this.release(running);
     };
     Promise.resolve(outcome).then(settle(false), settle(true));
     // Measuring comes last: if it throws, the call fails, with nothing counted and no rejection left unhandled.
     const running = { call, bytes: memoryOf(call.id) + memoryOf(call.params) };
-    (this.#running ??= new LongKeyMap()).set(call.id, running);
+    (this.running ??= new LongKeyMap()).set(call.id, running);
     this.server.countInFlight(1, running.bytes);
   }
 
   /** Sends a JSONRPCResultResponse. */
-  #answer(call: ServerCall, result: object): void {
+  private answer(call: ServerCall, result: object): void {
     let text: string;
     try {
       const blocked = call.reply.blocked?.();
@@ -173,33 +172,33 @@ export class Connection implements ConnectionContext {
       // Not `encode`, whose copy of the members would add a tenth to the cost of a call.
       text = JSON.stringify({ jsonrpc: '2.0', id: call.id, result: resultForRevision(result, call) });
     } catch (error) {
-      return this.#fail(call, error);
+      return this.fail(call, error);
     }
     call.markAnswered();
     call.reply.end(text);
   }
 
   /** Answers with what was thrown. Anything but a deliberate refusal is a fault of the server, so `onError` sees it. */
-  #fail(call: ServerCall, error: unknown): void {
+  private fail(call: ServerCall, error: unknown): void {
     call.markAnswered();
     if (!isDeliberate(error)) this.server.report(error);
-    this.#sendError(call.id, toErrorObject(error), call.reply);
+    this.sendError(call.id, toErrorObject(error), call.reply);
   }
 
   /** Sends a JSONRPCErrorResponse. */
-  #sendError(id: Id | undefined, error: ErrorObject, reply: ReplyChannel): void {
+  private sendError(id: Id | undefined, error: ErrorObject, reply: ReplyChannel): void {
     let text: string;
     try {
-      text = encode({ id: id ?? this.#peer?.revision.unknownId, error });
+      text = encode({ id: id ?? this.remembered?.revision.unknownId, error });
     } catch {
       // The error's `data` cannot be written as JSON, so the error goes without it.
-      return this.#sendError(id, { ...error, data: undefined }, reply);
+      return this.sendError(id, { ...error, data: undefined }, reply);
     }
     reply.end(text, error.code);
   }
 
-  #receiveNotification({ method, params }: Notification): void {
-    if (method === 'notifications/cancelled') this.#cancel(params.requestId as Id);
+  private receiveNotification({ method, params }: Notification): void {
+    if (method === 'notifications/cancelled') this.cancel(params.requestId as Id);
     // The InitializedNotification ends the handshake. From then on the client may be told of changes.
     if (method === 'notifications/initialized') ensureSubscription(this);
     this.server.features<NotificationFeature>('notification').get(method)?.receive(params, this);
@@ -209,26 +208,26 @@ export class Connection implements ConnectionContext {
    * Stops a request, as a CancelledNotification asks. It gets no response but the one given. An unknown id is ignored:
    * its answer may be on its way.
    */
-  #cancel(id: Id, response?: string): void {
-    const running = this.#running?.get(id);
+  private cancel(id: Id, response?: string): void {
+    const running = this.running?.get(id);
     if (!running) return;
     running.call.cancel();
     running.call.reply.end(response);
-    this.#release(running);
+    this.release(running);
   }
 
-  #release({ call, bytes }: Running): void {
+  private release({ call, bytes }: Running): void {
     // A listener or a `write` that closes the connection has released the call already.
-    if (this.#running?.delete(call.id)) this.server.countInFlight(-1, -bytes);
-    this.#reportEnd();
-    if (this.isIdle) this.#onIdle?.();
+    if (this.running?.delete(call.id)) this.server.countInFlight(-1, -bytes);
+    this.reportEnd();
+    if (this.isIdle) this.onIdle?.();
   }
 
   /** Tells `onConnectionEnd`, once, when the input has ended and no call is left to need what it will release. */
-  #reportEnd(): void {
+  private reportEnd(): void {
     const { onConnectionEnd } = this.server.options;
-    if (!onConnectionEnd || !this.#ended || !this.isIdle || this.#isEndReported) return;
-    this.#isEndReported = true;
+    if (!onConnectionEnd || !this.hasEnded || !this.isIdle || this.isEndReported) return;
+    this.isEndReported = true;
     this.server.guard(() => onConnectionEnd(this));
   }
 }

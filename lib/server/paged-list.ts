@@ -10,36 +10,39 @@ const inherited = LongKeyMap.prototype;
 
 /** Values by key, in the order in which they were added. */
 export class PagedList<T> extends LongKeyMap<string, T> {
-  #values?: T[];
-  /** Made once there is a second page, and kept until a change: searching for each cursor would take quadratic time. */
-  #index?: { keys: string[]; positions: LongKeyMap<string, number> };
+  /** Both are made when first needed, and kept until a change. */
+  private valueList?: T[];
+  private keyList?: string[];
+  /** Where the last page ended. The next is usually asked for, and a search for each would take quadratic time. */
+  private nextStart?: number;
 
   override values(): readonly T[] {
-    return (this.#values ??= [...inherited.values.call(this)]);
+    return (this.valueList ??= [...inherited.values.call(this)]);
   }
 
   override set(key: string, value: T): void {
-    this.#values = this.#index = undefined;
+    this.valueList = this.keyList = undefined;
     inherited.set.call(this, key, value);
   }
 
   override delete(key: string): boolean {
-    this.#values = this.#index = undefined;
+    this.valueList = this.keyList = undefined;
     return inherited.delete.call(this, key);
   }
 
   /** Up to `size` values, from `cursor` or else from the start. Returns nothing if the cursor names no entry. */
   page(cursor: unknown, size: number): { values: readonly T[]; nextCursor?: string } | undefined {
-    if (cursor === undefined && this.size <= size) return { values: this.values() };
-    if (!this.#index) {
-      this.#index = { keys: this.keys(), positions: new LongKeyMap() };
-      for (const [position, key] of this.#index.keys.entries()) this.#index.positions.set(key, position);
+    const keys = (this.keyList ??= this.keys());
+    let start = 0;
+    if (cursor !== undefined) {
+      if (typeof cursor !== 'string' || !cursor.startsWith(PREFIX)) return undefined;
+      const key = cursor.slice(PREFIX.length);
+      start = keys.indexOf(key, this.nextStart);
+      if (start < 0) start = keys.indexOf(key);
+      if (start < 0) return undefined;
     }
-    const { keys, positions } = this.#index;
-    const isCursor = typeof cursor === 'string' && cursor.startsWith(PREFIX);
-    const start = cursor === undefined ? 0 : isCursor ? positions.get(cursor.slice(PREFIX.length)) : undefined;
-    if (start === undefined) return undefined;
-    const next = keys[start + size];
+    this.nextStart = start + size;
+    const next = keys[this.nextStart];
     return { values: this.values().slice(start, start + size), nextCursor: next === undefined ? next : PREFIX + next };
   }
 }

@@ -38,7 +38,7 @@ for (const page of ['tour.md', 'architecture.md']) {
     assert.ok(links.length > 0);
     const missing = links.filter(([, name, path]) => {
       const declared = `^(export )?(async )?(function|class|const|interface|type) ${name}\\b`;
-      const member = `^  (async |get )?${name}[(<].*[{(]$`;
+      const member = `^  (private )?(async |get )?${name}[(<].*[{(]$`;
       return !new RegExp(`${declared}|${member}`, 'm').test(fromDocs(path));
     });
     assert.deepEqual(

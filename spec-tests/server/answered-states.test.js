@@ -6,10 +6,10 @@ import { KEY, meta } from '../support/raw-client.js';
 
 const _meta = { ...meta(), [`${KEY}clientCapabilities`]: { elicitation: {} } };
 
-function setUp() {
+function setUp(limits) {
   const ask = interactive(async (_, call) => (await call.elicit('go', 'Go?')).action);
   let respond;
-  const server = createServer({ name: 's', version: '1' }, [tool('ask', {}, ask)]);
+  const server = createServer({ name: 's', version: '1', ...limits }, [tool('ask', {}, ask)]);
   const connection = serveText(server, (text) => respond(JSON.parse(text)));
   let id = 0;
   const call = (more) =>
@@ -35,6 +35,16 @@ test('an answered round can be repeated until eight more have been answered', as
   const state = await start();
   for (let count = 0; count < 20; count++) assert.equal(await answer(state), 'accept');
   await finish(7);
+  assert.equal(await answer(state), 'accept');
+  await finish(1);
+  assert.match(await answer(state), /was answered already/);
+});
+
+test('a server that runs fewer calls at once keeps no more answered rounds than that', async () => {
+  const { start, answer, finish } = setUp({ maxInFlight: 2 });
+  const state = await start();
+  assert.equal(await answer(state), 'accept');
+  await finish(1);
   assert.equal(await answer(state), 'accept');
   await finish(1);
   assert.match(await answer(state), /was answered already/);

@@ -26,3 +26,12 @@ test('a cursor whose entry has gone, or that was never given out, finds no page'
   list.delete('b');
   for (const cursor of [nextCursor, 'a', '', 0]) assert.equal(list.page(cursor, 1), undefined);
 });
+
+test('two readers, one ahead of the other, each get their own next page', () => {
+  const list = listOf('a', 'b', 'c', 'd');
+  const behind = list.page(undefined, 1).nextCursor;
+  const ahead = list.page(undefined, 3).nextCursor;
+  assert.deepEqual(list.page(behind, 1).values, ['b']);
+  assert.deepEqual(list.page(ahead, 1).values, ['d']);
+  assert.deepEqual(list.page(behind, 2).values, ['b', 'c']);
+});

@@ -37,6 +37,8 @@ export function memoryCodec(
   const held: Held = heldBy.get(connection) ?? { states: new Map(), answered: [], size: 0, count: 0 };
   const { states, answered } = held;
   const { timers } = connection.environment;
+  // A server that runs fewer calls at once has fewer responses under way that could be lost.
+  const maxAnswered = Math.min(MAX_ANSWERED, connection.server.options.maxInFlight ?? MAX_ANSWERED);
   const drop = (ticket: string) => {
     const entry = states.get(ticket);
     if (!entry) return;
@@ -69,7 +71,7 @@ export function memoryCodec(
       return entry?.binding === binding ? entry.state : undefined;
     },
     markAnswered(ticket) {
-      if (!answered.includes(ticket) && answered.push(ticket) > MAX_ANSWERED) drop(answered.shift() as string);
+      if (!answered.includes(ticket) && answered.push(ticket) > maxAnswered) drop(answered.shift() as string);
     },
   };
 }

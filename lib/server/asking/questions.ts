@@ -14,23 +14,22 @@ import type { Revision } from '../../protocol/revisions.ts';
 import type { Peer } from '../call.ts';
 import { toContentBlock } from '../content.ts';
 
-const FIELD_TYPES = ['string', 'number', 'integer', 'boolean', 'array'];
-const FORMATS = ['email', 'uri', 'date', 'date-time'];
-
 /** The form for a schema. Clients draw only flat fields, so anything else is the handler's mistake. */
 export function formForRevision(
   { type = 'object', properties = {}, required }: JsonObject,
   revision: Revision,
 ): FormSchema {
   if (type !== 'object') throw new TypeError('The schema of a form must be of type object');
+  const fieldTypes = ['string', 'number', 'integer', 'boolean', 'array'];
+  const formats = ['email', 'uri', 'date', 'date-time'];
   const fields = Object.entries(properties as JsonObject).map(([name, schema]) => {
     const field: JsonObject = isObject(schema) ? { ...schema } : {};
     const items = isObject(field.items) ? field.items : {};
     const choices = choicesOf(field.type === 'array' ? items : field);
     if (choices) field.type ??= 'string';
-    if (!FORMATS.includes(field.format as string)) delete field.format;
+    if (!formats.includes(field.format as string)) delete field.format;
     const isDrawable = choices ? choices.every((choice) => typeof choice === 'string') : field.type !== 'array';
-    if (!FIELD_TYPES.includes(field.type as string) || !isDrawable) {
+    if (!fieldTypes.includes(field.type as string) || !isDrawable) {
       throw new TypeError(
         `The field "${name}" of a form must be a string, a number, a boolean, or a choice of strings`,
       );
