@@ -227,7 +227,8 @@ export class ClientConnection {
       own || meta || onProgress
         ? { ...own, ...meta, ...requestMeta, ...(onProgress && { progressToken: id }) }
         : requestMeta;
-    return _meta ? { ...params, _meta } : params;
+    // In Node 20, an object that starts with a spread and then grows is several times slower to make.
+    return _meta ? { __proto__: Object.prototype, ...params, _meta } : params;
   }
 
   #send(message: Outgoing): void | Promise<void> {

@@ -12,6 +12,9 @@ interface Timeout {
   remainingMs: number;
   startedAt: number;
   timer: unknown;
+  /** Its neighbours among those that are not yet cleared. */
+  older: Timeout | undefined;
+  newer: Timeout | undefined;
 }
 
 /** A suspension of the timeouts, with the id of the last one that was set before it. */
@@ -21,12 +24,12 @@ interface Pause {
 
 /** Timers that can be suspended. Each lasts until it is cleared, even if it has fired. */
 export class PausableTimers implements Timers {
-  // Not a Map: in V8, one with this much turnover keeps finished calls alive until a full collection.
-  readonly #timeouts: Record<number, Timeout> = {};
   readonly #timers: Timers | undefined;
+  // The two ends of a linked list. In V8 a Set with this much turnover keeps finished calls alive until a full
+  // collection, and an object with numbers as keys is slow.
+  #oldest?: Timeout;
+  #newest?: Timeout;
   #nextId = 1;
-  /** Every timeout with a lower id has been cleared. */
-  #oldestId = 1;
   /** Oldest first. While there is one, no timer runs. */
   readonly #pauses = new Set<Pause>();
 
@@ -35,14 +38,26 @@ export class PausableTimers implements Timers {
   }
 
   setTimeout(expire: () => void, ms: number): Timeout {
-    const timeout: Timeout = { id: this.#nextId++, expire, remainingMs: ms, startedAt: 0, timer: undefined };
-    this.#timeouts[timeout.id] = timeout;
+    const older = this.#newest;
+    const id = this.#nextId++;
+    const timeout: Timeout = { id, expire, remainingMs: ms, startedAt: 0, timer: undefined, older, newer: undefined };
+    if (older) older.newer = timeout;
+    else this.#oldest = timeout;
+    this.#newest = timeout;
     if (this.#pauses.size === 0) this.#start(timeout);
     return timeout;
   }
 
-  clearTimeout({ id, timer }: Timeout): void {
-    delete this.#timeouts[id];
+  clearTimeout(timeout: Timeout): void {
+    const { older, newer, timer } = timeout;
+    if (older) older.newer = newer;
+    else if (this.#oldest === timeout) this.#oldest = newer;
+    // Otherwise it has been cleared already.
+    else return;
+    if (newer) newer.older = older;
+    else this.#newest = older;
+    // A finished call that is yet to be collected must not keep the later ones alive.
+    timeout.older = timeout.newer = undefined;
     if (timer !== undefined) this.#timers?.clearTimeout(timer as never);
     if (this.#pauses.size > 0) this.#endOutlivedPauses();
   }
@@ -52,9 +67,9 @@ export class PausableTimers implements Timers {
    * So the pause ends with the last of those, even if `work` never settles.
    */
   async whilePaused<T>(work: () => Promise<T>): Promise<T> {
-    if (this.#oldest() === this.#nextId) return work();
+    if (!this.#oldest) return work();
     if (this.#pauses.size === 0) {
-      for (const timeout of Object.values(this.#timeouts)) {
+      for (let timeout: Timeout | undefined = this.#oldest; timeout; timeout = timeout.newer) {
         this.#timers?.clearTimeout(timeout.timer as never);
         // With no clock, the time that has passed is unknown, and none is counted.
         timeout.remainingMs -= now(this.#timers) - timeout.startedAt || 0;
@@ -76,20 +91,14 @@ export class PausableTimers implements Timers {
 
   #endPause(pause: Pause): void {
     if (!this.#pauses.delete(pause) || this.#pauses.size > 0) return;
-    for (const timeout of Object.values(this.#timeouts)) this.#start(timeout);
+    for (let timeout: Timeout | undefined = this.#oldest; timeout; timeout = timeout.newer) this.#start(timeout);
   }
 
   /** Ends each pause whose requests have all been settled. */
   #endOutlivedPauses(): void {
     for (const pause of this.#pauses) {
-      if (pause.lastId >= this.#oldest()) return;
+      if (this.#oldest && pause.lastId >= this.#oldest.id) return;
       this.#endPause(pause);
     }
-  }
-
-  /** The id of the oldest timeout, or the next id if there is none. */
-  #oldest(): number {
-    while (this.#oldestId < this.#nextId && !this.#timeouts[this.#oldestId]) this.#oldestId++;
-    return this.#oldestId;
   }
 }

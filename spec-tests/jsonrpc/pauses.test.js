@@ -38,3 +38,22 @@ void test('a question that comes while no request is unanswered pauses nothing',
   send();
   assert.equal(running.size, 1);
 });
+
+void test('timeouts may be cleared in any order, and twice, and the rest still pause and resume', async () => {
+  for (const cleared of [[0], [1], [2], [0, 0], [1, 1], [2, 2], [1, 0, 1], [2, 1, 2], [0, 2, 0]]) {
+    const running = new Set();
+    const timers = new PausableTimers({
+      setTimeout: (expire) => running.add(expire) && expire,
+      clearTimeout: (expire) => running.delete(expire),
+    });
+    const timeouts = [0, 1, 2].map((n) => timers.setTimeout(() => n, 100));
+    for (const n of cleared) timers.clearTimeout(timeouts[n]);
+    timers.setTimeout(() => 3, 100);
+    await timers.whilePaused(async () => assert.equal(running.size, 0));
+    const resumed = Array.from(running, (expire) => expire());
+    assert.deepEqual(
+      resumed,
+      [0, 1, 2, 3].filter((n) => !cleared.includes(n)),
+    );
+  }
+});
