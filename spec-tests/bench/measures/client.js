@@ -38,5 +38,5 @@ export const clientHttp = clientMeasure({
   transport: 'http',
   window: 16,
   everyRevision: true,
-  full: { rounds: 7, warmMs: 6000, sliceMs: 700 },
+  full: { rounds: 15, warmMs: 6000, sliceMs: 400 },
 });
