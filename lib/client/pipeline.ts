@@ -13,6 +13,7 @@ import type { ClientConnection } from './connection.ts';
 import { supplyInput } from './input-required.ts';
 import { initialize, type Negotiated } from './negotiate.ts';
 import type { SendOptions } from './options.ts';
+import { BrokenOffError, isRepeatable } from './repeatable.ts';
 import { taskChannel } from './task-channel.ts';
 import { supportedVersionsIn } from './unsupported-version.ts';
 import { requestAfterVisits } from './url-required.ts';
@@ -57,8 +58,7 @@ export class RequestPipeline {
       try {
         result = await send();
       } catch (error) {
-        // A server that refuses our revision, and yet lists it as supported, gets one more try.
-        if (!supportedVersionsIn(error)?.includes(connection.revision.name)) throw error;
+        if (!this.#deservesSecondTry(method, error)) throw error;
         result = await send();
       }
       const later = read && authorizationContext ? await this.#authorizationContext(options).catch(() => {}) : context;
@@ -86,6 +86,13 @@ export class RequestPipeline {
   /** Makes the handshake again, with a server that has forgotten it. */
   async renegotiate(): Promise<void> {
     this.#negotiated = await initialize(this.connection, this.connection.revision);
+  }
+
+  /** True for a harmless request that lost its answer, and for a revision that is refused yet listed as supported. */
+  #deservesSecondTry(method: string, error: unknown): boolean {
+    const { revision } = this.connection;
+    if (error instanceof BrokenOffError) return !revision.handshake && isRepeatable(method);
+    return supportedVersionsIn(error)?.includes(revision.name) ?? false;
   }
 
   /** Finding the credentials may mean reading a store of the user's, so it is a wait like any other. */

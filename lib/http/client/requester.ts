@@ -3,6 +3,7 @@
 // query may hold a key.
 import type { Receiver } from '../../client/transport.ts';
 import { toError } from '../../client/callbacks.ts';
+import { BrokenOffError } from '../../client/repeatable.ts';
 import { until } from '../../client/signals.ts';
 import { classifyTolerantly } from '../../client/tolerant-decoder.ts';
 import { ClosedError, LimitError, ProtocolError, RpcError, TimeoutError } from '../../jsonrpc/errors.ts';
@@ -78,10 +79,9 @@ export class HttpRequester {
       // A `TypeError` is how `fetch` reports the network. Anything else is the caller's own, such as a failed login.
       if (this.#fetch && error instanceof Error && !(error instanceof TypeError)) throw error;
       const mayHaveRun = method === 'POST' && BROKEN_CONNECTION.includes(rootOf(error)?.code ?? '');
-      const what = mayHaveRun
-        ? 'broke off before answering a request, which may or may not have run'
-        : 'could not be reached';
-      throw this.connectionError(what, error);
+      throw mayHaveRun
+        ? this.brokenOffError('before answering a request', error)
+        : this.connectionError('could not be reached', error);
     }
     const { status } = response;
     const location = response.headers.get('location');
@@ -98,13 +98,18 @@ export class HttpRequester {
   }
 
   /** The error for a connection that failed. `what` follows the origin, as in "could not be reached". */
-  connectionError(what: string, cause?: unknown): ClosedError {
+  connectionError(what: string, cause?: unknown, ErrorClass = ClosedError): ClosedError {
     const root = rootOf(cause);
     const secrets = this.#secrets();
     const why = root ? ` (${quoteRedacted(toError(root).message || String(root.code), secrets)})` : '';
     // Some platforms put the whole URL in their own error.
     const isSafe = [cause, root].map((each) => toError(each).message).every((text) => redact(text, secrets) === text);
-    return new ClosedError(`${this.url.origin} ${what}${why}`, isSafe ? { cause } : {});
+    return new ErrorClass(`${this.url.origin} ${what}${why}`, isSafe ? { cause } : {});
+  }
+
+  /** The error for an exchange that broke off after its request had left. `when` is as in "while answering ping". */
+  brokenOffError(when: string, cause: unknown): ClosedError {
+    return this.connectionError(`broke off ${when}, which may or may not have run`, cause, BrokenOffError);
   }
 
   /**

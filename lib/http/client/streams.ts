@@ -66,7 +66,7 @@ export async function readUntilAnswered(
     if (!isTemporaryStatus(response)) break;
     response = undefined;
   }
-  throw requester.connectionError(`broke off before answering ${method}, which may or may not have run`, cause);
+  throw requester.brokenOffError(`before answering ${method}`, cause);
 }
 
 /**

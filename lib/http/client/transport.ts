@@ -4,6 +4,7 @@
 // refuses `initialize` as if it took no POST is tried with HTTP+SSE.
 // https://modelcontextprotocol.io/specification/2026-07-28/basic/transports/streamable-http#sending-messages
 // https://modelcontextprotocol.io/specification/2026-07-28/basic/transports/streamable-http#backward-compatibility
+import { isRepeatable } from '../../client/repeatable.ts';
 import type { Outgoing, Receiver, Transport } from '../../client/transport.ts';
 import { messageOf, ProtocolError, remoteError } from '../../jsonrpc/errors.ts';
 import type { Id } from '../../jsonrpc/messages.ts';
@@ -32,10 +33,6 @@ function authorizationContextOf(fetch: HttpTransportOptions['fetch']): Transport
 
 /** These would mean nothing in another session, so they are not sent again when theirs is lost. Nor is an answer. */
 const BOUND_TO_SESSION = ['initialize', 'notifications/initialized', 'notifications/cancelled'];
-
-/** The requests of the spec that do no harm if they run twice. */
-const REPEATABLE =
-  /^(ping|(tools|prompts|resources|resources\/templates)\/list|prompts\/get|resources\/(read|(un)?subscribe)|completion\/complete|logging\/setLevel)$/;
 
 class HttpTransport implements Transport {
   readonly timers = globalThis;
@@ -116,7 +113,7 @@ class HttpTransport implements Transport {
       }
       await this.#session.renew(sessionHeaders);
       // A 404 promises that the server did not run the message. A 400 does not.
-      if (response.status === 404 || REPEATABLE.test(String(method))) return this.#post(message, signal, false);
+      if (response.status === 404 || isRepeatable(String(method))) return this.#post(message, signal, false);
       refusal.error.message += '; a new session is open, but this was not sent again, in case it has run';
       throw refusal.error;
     }
@@ -152,10 +149,7 @@ class HttpTransport implements Transport {
   async #readJson(response: HttpResponse, id: Id, method = ''): Promise<void> {
     const receiver = this.#receiver;
     const text = await textOf(response.body, receiver.maxMessageBytes).catch((cause: unknown) => {
-      throw this.#requester.connectionError(
-        `broke off while answering ${method}, which may or may not have run`,
-        cause,
-      );
+      throw this.#requester.brokenOffError(`while answering ${method}`, cause);
     });
     if (text === undefined) throw tooLarge(receiver.maxMessageBytes);
     const type = response.headers.get('content-type') ?? 'no Content-Type';
