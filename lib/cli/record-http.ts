@@ -5,6 +5,7 @@ import { contentOf } from '../check/record.ts';
 import { carriesMessage } from '../check/replay/exchanges.ts';
 import { dig, isRequest, member, membersOf, parseBounded } from '../check/values.ts';
 import type { Target, WireEvent } from '../check/wire.ts';
+import { LONGEST_TIMER_MS } from '../jsonrpc/platform.ts';
 import { readLines } from '../node/lines.ts';
 import type { Invocation } from './command.ts';
 import type { Recording } from './recording.ts';
@@ -63,7 +64,7 @@ export async function recordHttp(
   const onTooLong = () => warn(`a line from the client was not sent: it is longer than --max-line (${maxBytes})`);
   readLines(process.stdin, { maxBytes, onLine, onTooLong }, () => {
     hasLeft = true;
-    setTimeout(finish, Math.min(timeoutMs, 2 ** 31 - 1)).unref();
+    setTimeout(finish, Math.min(timeoutMs, LONGEST_TIMER_MS)).unref();
     settle();
   });
   signal.addEventListener('abort', () => finish());

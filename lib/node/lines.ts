@@ -11,7 +11,7 @@ export interface QueueLimit {
 }
 
 /** The default of `maxQueuedBytes`. */
-export const MAX_QUEUED_BYTES = 268_435_456;
+const MAX_QUEUED_BYTES = 268_435_456;
 
 /** Reads lines until the input ends or fails, and then calls `onEnd`, once. */
 export function readLines(input: Readable, options: LineOptions, onEnd: (error?: Error) => void): void {

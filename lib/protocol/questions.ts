@@ -23,9 +23,6 @@ export interface InputRequest {
   params: JsonObject;
 }
 
-/** The client's answer to an `InputRequest`: a `ClientResult` after a handshake. */
-export type InputResponse = ElicitResult | CreateMessageResult | ListRootsResult;
-
 /** Stands in for a result until the client has answered some questions. */
 export interface InputRequiredResult extends WithMeta {
   resultType: 'input_required';

@@ -2,6 +2,7 @@
 // server wrote is marked with that server, and is quoted so that it cannot pass for the host's words or another server's.
 // https://github.com/modelcontextprotocol/ext-skills/blob/main/specification/stable/skills.mdx#security-considerations
 import type { Tool, ToolResult } from 'baremcp/client';
+import { toBase64 } from '../web/bytes.ts';
 import { pathOf } from './entry.ts';
 import type { VerifiedFile } from './read-file.ts';
 import type { Skill } from './types.ts';
@@ -67,9 +68,7 @@ export function loadedResult(skill: HostSkill, file: VerifiedFile): ToolResult {
 export function fileResult(skill: HostSkill, { uri, mimeType, bytes, text }: VerifiedFile): ToolResult {
   const heading = `The supporting file ${JSON.stringify(pathOf(skill, uri))} of the skill ${originOf(skill)}`;
   if (text !== undefined) return { content: [{ type: 'text', text: `${heading}\n${fenced(text)}` }] };
-  let binary = '';
-  for (let at = 0; at < bytes.length; at += 8192) binary += String.fromCharCode(...bytes.subarray(at, at + 8192));
-  const resource = { uri, mimeType, blob: btoa(binary) };
+  const resource = { uri, mimeType, blob: toBase64(bytes) };
   return {
     content: [
       { type: 'text', text: heading },

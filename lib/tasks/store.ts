@@ -31,7 +31,7 @@ export function memoryStore(maxBytes: number): TaskStore {
   function dropExpiredIn(ms: number): void {
     if (isTimerSet) return;
     isTimerSet = true;
-    backgroundTimer(ms, () => {
+    unrefTimer(ms, () => {
       isTimerSet = false;
       dropExpired();
     });
@@ -56,7 +56,7 @@ export function memoryStore(maxBytes: number): TaskStore {
 /** Does something with a store, and rejects if that has not settled in time. */
 export function withinTime<T>(timeoutMs: number, operation: () => MaybePromise<T>): Promise<T> {
   return new Promise((resolve, reject) => {
-    const timer = backgroundTimer(timeoutMs, () =>
+    const timer = unrefTimer(timeoutMs, () =>
       reject(new TimeoutError(`The task store did not answer within storeTimeoutMs (${timeoutMs})`)),
     );
     (async () => operation())()
@@ -65,8 +65,8 @@ export function withinTime<T>(timeoutMs: number, operation: () => MaybePromise<T
   });
 }
 
-/** A timer that is no reason for a process to stay. */
-function backgroundTimer(ms: number, callback: () => void): ReturnType<typeof setTimeout> {
+/** A timer that is no reason for a process to stay. Where timers have no `unref` it still fires, as a deadline must. */
+function unrefTimer(ms: number, callback: () => void): ReturnType<typeof setTimeout> {
   const timer = setTimeout(callback, Math.min(ms, LONGEST_TIMER_MS));
   (timer as { unref?(): void }).unref?.();
   return timer;

@@ -12,6 +12,7 @@ import type { OAuthOptions } from '../../auth/client/options.ts';
 import type { TokenStore } from '../../auth/client/store.ts';
 import { AuthError, type FetchFunction } from '../../auth/web.ts';
 import { until } from '../../client/signals.ts';
+import { LONGEST_TIMER_MS } from '../../jsonrpc/platform.ts';
 
 /** How to log in through a browser on this machine. */
 export interface LoopbackOptions extends Omit<OAuthOptions, 'grant'> {
@@ -65,7 +66,7 @@ export async function loopbackLogin(url: string | URL, options: LoopbackOptions)
       awaited = { state: new URL(page).searchParams.get('state'), resolve };
       const fault = `The login was not finished within its timeout of ${timeoutMs} ms`;
       const late = () => reject(new AuthError(`${fault}; ${ADVICE.redirect}`));
-      timer = setTimeout(late, Math.min(timeoutMs, 2 ** 31 - 1));
+      timer = setTimeout(late, Math.min(timeoutMs, LONGEST_TIMER_MS));
       signal.addEventListener('abort', (abort = () => reject(signal.reason)));
       Promise.resolve(options.open(page)).catch(reject);
     });
