@@ -7,16 +7,11 @@ import { cpSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'n
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { after, before, test } from 'node:test';
+import { installPacked, userEnv } from './support/packed.js';
 import { inInterop, inRoot, run, scratch, tsc } from './support/places.js';
 
 const cwd = scratch();
-// A test runner that finds its parent's variables reports to that parent.
-const env = Object.fromEntries(
-  Object.entries(process.env).filter(
-    ([name]) => !/^(npm_(package|lifecycle|config_local_prefix)|NODE_TEST)/.test(name),
-  ),
-);
-env.BAREMCP_TOKENS = join(cwd, 'tokens.json');
+const env = { ...userEnv, BAREMCP_TOKENS: join(cwd, 'tokens.json') };
 const node = (...args) => run(process.execPath, args, { cwd, env });
 const baremcp = (...args) => run('npx', ['--no', '--', 'baremcp', ...args], { cwd, env });
 const read = (name) => readFileSync(join(cwd, name), 'utf8');
@@ -30,14 +25,7 @@ let serving;
 let url;
 
 before(async () => {
-  const packed = scratch();
-  // The package's own folder is left as it is: packing would build it again, under any test that runs beside this one.
-  for (const name of ['dist', 'docs', 'README.md']) cpSync(inRoot(name), join(packed, name), { recursive: true });
-  const manifest = { ...JSON.parse(readFileSync(inRoot('package.json'), 'utf8')), scripts: {} };
-  writeFileSync(join(packed, 'package.json'), JSON.stringify(manifest));
-  const tarball = (await run('npm', ['pack', '--silent'], { cwd: packed, env })).trim();
-  write('package.json', '{"private":true,"type":"module"}');
-  await run('npm', ['install', '--no-audit', '--no-fund', join(packed, tarball)], { cwd, env });
+  await installPacked(cwd);
   symlinkSync(inInterop('node_modules/zod'), join(cwd, 'node_modules/zod'));
   cpSync(inInterop('journey'), cwd, { recursive: true });
 });

@@ -6,14 +6,11 @@ import { join } from 'node:path';
 import { before, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { PAGES, readPage } from '../support/manual.js';
+import { userEnv } from './support/packed.js';
 import { inRoot, run, scratch, tsc } from './support/places.js';
 
 // A user's shell has none of what `npm run` and git hooks add, above all our own compiler on the PATH.
-const env = Object.fromEntries(
-  Object.entries(process.env).filter(
-    ([name]) => !/^(npm_(package|lifecycle|config_local_prefix)|GIT_|NODE_TEST)/.test(name),
-  ),
-);
+const env = { ...userEnv };
 env.PATH = env.PATH.split(':')
   .filter((folder) => !folder.includes('node_modules'))
   .join(':');
