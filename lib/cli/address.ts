@@ -6,7 +6,8 @@ import type { ResolvedAddress } from '../node/host/config.ts';
 import { type Invocation, UsageError } from './command.ts';
 import { configuredAddress } from './config.ts';
 import { targetFor } from './target.ts';
-import { headersIn, loggedInTarget } from './url.ts';
+import { headersIn } from './url.ts';
+import { loggedInTarget } from './url-transport.ts';
 
 export async function addressFor(invocation: Invocation): Promise<ResolvedAddress> {
   const { flags, commandLine: [command, ...args] = [] } = invocation;

@@ -1,8 +1,9 @@
-// A target named by `--config`: the servers of a file behind one host, which lasts as long as the work.
+// A target named by `--config`: the servers of a file behind one host, which lasts as long as the work. Commands import
+// this file whatever their target is, so it loads the host and the reader of configs only when they are needed.
 import type { Transport } from '../client/transport.ts';
-import { type Host, startHost } from '../host/host.ts';
+import type { Host } from '../host/host.ts';
 import type { ServerEntry } from '../host/options.ts';
-import { type ConfigOptions, type ResolvedAddress, readConfig, readServers } from '../node/host/config.ts';
+import type { ConfigOptions, ResolvedAddress } from '../node/host/config.ts';
 import { followTasks } from '../tasks/client.ts';
 import { clientOptionsIn, warnIfNoLog } from './client-flags.ts';
 import { type Invocation, UsageError, VERSION } from './command.ts';
@@ -24,6 +25,7 @@ export async function withHost<T>(
   { prefer = () => true, quiet }: Choices = {},
 ): Promise<T> {
   const { revision, timeoutMs, signal, trace } = invocation;
+  const { startHost } = await import('../host/host.ts');
   const all = await entriesOf(invocation, { onStderr: (text, server) => logs.get(server)?.write(text) });
   const preferred = all.filter(([name]) => prefer(name));
   const entries = preferred.length > 0 ? preferred : all;
@@ -78,6 +80,7 @@ export async function configuredAddress<T>(
   invocation: Invocation,
   reach: (address: ResolvedAddress) => T | Promise<T>,
 ): Promise<T> {
+  const { readServers } = await import('../node/host/config.ts');
   const read = async (file: string) =>
     Object.fromEntries(
       (await readServers(file, consentIn(invocation), reach)).map(([name, policy, get]) => [name, { ...policy, get }]),
@@ -94,8 +97,10 @@ function onlyOne<T extends { disabled?: boolean }>(all: [string, T][]): T {
 }
 
 /** The servers of the config that the command line picks, by name. */
-export const entriesOf = (invocation: Invocation, options: ConfigOptions): Promise<[string, ServerEntry][]> =>
-  chosenServers(invocation, (file) => readConfig(file, { ...options, ...consentIn(invocation) }));
+export async function entriesOf(invocation: Invocation, options: ConfigOptions): Promise<[string, ServerEntry][]> {
+  const { readConfig } = await import('../node/host/config.ts');
+  return chosenServers(invocation, (file) => readConfig(file, { ...options, ...consentIn(invocation) }));
+}
 
 const consentIn = ({ flags }: Invocation): ConfigOptions => ({
   unsandboxed: flags.unsandboxed as string[] | undefined,

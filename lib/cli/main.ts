@@ -3,43 +3,33 @@
 import { constants } from 'node:os';
 import { messageOf, RpcError } from '../jsonrpc/errors.ts';
 import { type Command, UsageError, VERSION } from './command.ts';
-import { callCommand } from './commands/call.ts';
-import { checkClientCommand } from './commands/check-client.ts';
-import { checkCommand } from './commands/check.ts';
-import { completeCommand } from './commands/complete.ts';
-import { demoCommand } from './commands/demo.ts';
-import { diffCommand } from './commands/diff.ts';
-import { listCommand } from './commands/list.ts';
-import { loginCommand, logoutCommand } from './commands/login.ts';
-import { promptCommand } from './commands/prompt.ts';
-import { readCommand } from './commands/read.ts';
-import { recordCommand } from './commands/record.ts';
-import { replayCommand } from './commands/replay.ts';
-import { requestCommand } from './commands/request.ts';
-import { rulesCommand } from './commands/rules.ts';
-import { serveCommand } from './commands/serve.ts';
 import { help } from './help.ts';
 import { err, oneLine, out, printJson, warn } from './terminal.ts';
 import { invocationOf, parseCommandLine } from './usage.ts';
 
-const COMMANDS: readonly Command[] = [
-  demoCommand,
-  listCommand,
-  callCommand,
-  readCommand,
-  promptCommand,
-  completeCommand,
-  requestCommand,
-  checkCommand,
-  checkClientCommand,
-  rulesCommand,
-  diffCommand,
-  serveCommand,
-  recordCommand,
-  replayCommand,
-  loginCommand,
-  logoutCommand,
-];
+/** How to load each command, in the order of the help. */
+const COMMANDS: Record<string, () => Promise<Command>> = {
+  demo: async () => (await import('./commands/demo.ts')).demoCommand,
+  list: async () => (await import('./commands/list.ts')).listCommand,
+  call: async () => (await import('./commands/call.ts')).callCommand,
+  read: async () => (await import('./commands/read.ts')).readCommand,
+  prompt: async () => (await import('./commands/prompt.ts')).promptCommand,
+  complete: async () => (await import('./commands/complete.ts')).completeCommand,
+  request: async () => (await import('./commands/request.ts')).requestCommand,
+  check: async () => (await import('./commands/check.ts')).checkCommand,
+  'check-client': async () => (await import('./commands/check-client.ts')).checkClientCommand,
+  rules: async () => (await import('./commands/rules.ts')).rulesCommand,
+  diff: async () => (await import('./commands/diff.ts')).diffCommand,
+  serve: async () => (await import('./commands/serve.ts')).serveCommand,
+  record: async () => (await import('./commands/record.ts')).recordCommand,
+  replay: async () => (await import('./commands/replay.ts')).replayCommand,
+  login: async () => (await import('./commands/login.ts')).loginCommand,
+  logout: async () => (await import('./commands/login.ts')).logoutCommand,
+};
+
+const argv = process.argv.slice(2);
+// Before signals are caught, so that no command starts with its signal aborted.
+const commands = await loadCommands();
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -60,36 +50,44 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exitCode = 1;
 });
 
-const status = await main(process.argv.slice(2), interruption.signal);
+const status = await main(interruption.signal);
 for (const signal of SIGNALS) process.off(signal, interrupt);
 // Never `process.exit`, which would drop what a pipe has not yet taken.
 process.exitCode ??= status;
 
-async function main(argv: string[], signal: AbortSignal): Promise<number> {
+/**
+ * Loading takes most of a short run, so a line that starts with a command gets only that one. Any other needs them all:
+ * for the help, or to tell a command's name from the value of a flag before it.
+ */
+async function loadCommands(): Promise<Command[]> {
+  const [first = ''] = argv;
+  if (first === '--version' && argv.length === 1) return [];
+  const named = Object.hasOwn(COMMANDS, first) && COMMANDS[first];
+  return Promise.all((named ? [named] : Object.values(COMMANDS)).map((load) => load()));
+}
+
+async function main(signal: AbortSignal): Promise<number> {
   let json = false;
   try {
-    const line = parseCommandLine(argv, COMMANDS);
+    const line = parseCommandLine(argv, commands);
     json = line.flags.json === true;
-    if (line.flags.help) out.line(help(COMMANDS, line.command));
+    if (line.flags.help) out.line(help(commands, line.command));
     else if (line.flags.version) out.line(VERSION);
     else if (line.command) return (await line.command.run(invocationOf(line, line.command, signal))) ? 0 : 1;
     else {
-      err.line(help(COMMANDS));
+      err.line(help(commands));
       return 2;
     }
     return 0;
   } catch (error) {
-    reportFailure(
-      error,
-      json,
-      COMMANDS.find(({ name }) => name === argv[0]),
-    );
+    reportFailure(error, json);
     return error instanceof UsageError ? 2 : 1;
   }
 }
 
-function reportFailure(error: unknown, json: boolean, command?: Command): void {
+function reportFailure(error: unknown, json: boolean): void {
   const message = messageOf(error);
+  const command = commands.find(({ name }) => name === argv[0]);
   const { code, data } = error instanceof RpcError ? error : { code: undefined, data: undefined };
   warn(code === undefined ? message : `the server answered with error ${code}: ${message}`);
   if (data !== undefined) err.line(`  ${oneLine(JSON.stringify(data))}`);

@@ -4,8 +4,8 @@ import type { Host } from '../host/host.ts';
 import { parseTemplate } from '../protocol/uri-template.ts';
 import { type Invocation, UsageError } from './command.ts';
 import { withHost } from './config.ts';
-import { withClient } from './target.ts';
 import { oneLine } from './terminal.ts';
+import { withClient } from './with-client.ts';
 
 /** As `withClient`, and among a config's servers picks the only one that has this resource, template or prompt. */
 export function withOwner<T>(

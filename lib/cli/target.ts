@@ -1,20 +1,10 @@
-// The server that a command talks to: the ways to name one, and a connection that lasts as long as the work.
+// The server that a command talks to, and the three ways to name one. A run uses one way, and loads only its code.
 import type { Target } from '../check/wire.ts';
-import { type Client, connect } from '../client/client.ts';
-import type { ClientOptions } from '../client/options.ts';
 import type { Transport } from '../client/transport.ts';
-import { stdioTarget } from '../node/check/stdio-wire.ts';
 import type { ResolvedAddress } from '../node/host/config.ts';
-import { redactorFor } from '../node/host/spawn-redacted.ts';
-import { type SpawnOptions, spawnServer } from '../node/spawn.ts';
-import { followTasks } from '../tasks/client.ts';
-import { clientOptionsIn, warnIfNoLog } from './client-flags.ts';
-import { type Flags, type Invocation, UsageError, VERSION } from './command.ts';
-import { configuredAddress, configuredTransport } from './config.ts';
-import { formAnswerer, URL_CAPABILITY } from './form.ts';
-import { StderrLog } from './stderr-log.ts';
-import { ARROWS, err, oneLine, warn } from './terminal.ts';
-import { headersIn, loggedInTarget, loggedInTransport, urlTransport, withAdvice } from './url.ts';
+import type { SpawnOptions } from '../node/spawn.ts';
+import { type Flags, type Invocation, UsageError } from './command.ts';
+import { headersIn } from './url.ts';
 
 /** The flags that name a server. Every command with a target takes them, and `transportFor` reads them. */
 export const TARGET_FLAGS: Flags = {
@@ -32,25 +22,30 @@ export const TARGET_FORMS = [['-- COMMAND [ARGS…]', 'start this server and tal
 export async function transportFor(
   invocation: Invocation,
   onStderr: (text: string) => void,
-  spawn = spawnServer,
+  spawn?: (options: SpawnOptions) => Transport,
 ): Promise<Transport> {
-  if (invocation.flags.config) return configuredTransport(invocation, onStderr);
+  if (invocation.flags.config) return (await import('./config.ts')).configuredTransport(invocation, onStderr);
   const named = namedBy(invocation);
-  return 'url' in named ? loggedInTransport(named.url, named.headers) : spawn({ ...named, onStderr, graceMs: 1000 });
+  if ('url' in named) return (await import('./url-transport.ts')).loggedInTransport(named.url, named.headers);
+  spawn ??= (await import('../node/spawn.ts')).spawnServer;
+  return spawn({ ...named, onStderr, graceMs: 1000 });
 }
 
 /** The same server, for commands that send raw text. `onStderr` is not used with a config, which may hold secrets. */
 export async function targetFor(invocation: Invocation, onStderr?: (text: string) => void): Promise<Target> {
-  if (invocation.flags.config) return configuredAddress(invocation, targetAt);
+  if (invocation.flags.config) return (await import('./config.ts')).configuredAddress(invocation, targetAt);
   const named = namedBy(invocation);
-  if (!('url' in named)) return stdioTarget({ ...named, onStderr });
+  if (!('url' in named)) return (await import('../node/check/stdio-wire.ts')).stdioTarget({ ...named, onStderr });
+  const { loggedInTarget, urlTransport } = await import('./url-transport.ts');
   // Called only so that it throws for a bad URL or header.
   urlTransport(named.url, named.headers);
   return loggedInTarget({ url: named.url.trim(), headers: Object.entries(headersIn(named.headers)) });
 }
 
 async function targetAt(address: ResolvedAddress): Promise<Target> {
-  if (address.type !== 'stdio') return loggedInTarget(address);
+  if (address.type !== 'stdio') return (await import('./url-transport.ts')).loggedInTarget(address);
+  const { stdioTarget } = await import('../node/check/stdio-wire.ts');
+  const { redactorFor } = await import('../node/host/spawn-redacted.ts');
   const redactor = redactorFor(address.spawn, address.variables);
   return stdioTarget({ ...address.spawn, hide: (text) => redactor.redact(text) });
 }
@@ -72,47 +67,4 @@ function namedBy({ flags, commandLine }: Invocation): SpawnOptions | { url: stri
     );
   // Typed at the user's own shell, it gets the environment that it would get there.
   return { command, args, env: process.env };
-}
-
-/** Connects to the target, does the work, and closes, however the work ends. */
-export async function withClient<T>(
-  invocation: Invocation,
-  work: (client: Client) => Promise<T>,
-  options: Partial<ClientOptions> = {},
-): Promise<T> {
-  const { revision, timeoutMs, signal, trace } = invocation;
-  const flagged = clientOptionsIn(invocation);
-  const log = new StderrLog(trace);
-  const finished = new AbortController();
-  let client: Client | undefined;
-  const elicit = formAnswerer(() => client?.serverInfo?.name, finished.signal);
-  try {
-    client = await connect(await transportFor(invocation, log.write), {
-      name: 'baremcp',
-      version: VERSION,
-      revision,
-      timeoutMs,
-      signal,
-      tasks: followTasks,
-      onError: (error) => warn(error.message),
-      elicit,
-      awaitUrl: elicit.awaitUrl,
-      capabilities: URL_CAPABILITY,
-      ...flagged,
-      ...options,
-      onWire(from, text) {
-        if (trace) err.line(err.paint('dim', `${ARROWS[from]} ${oneLine(text)}`));
-        options.onWire?.(from, text);
-      },
-    });
-    log.flush();
-    warnIfNoLog(invocation, client);
-    return await work(client);
-  } catch (error) {
-    throw withAdvice(error, invocation);
-  } finally {
-    finished.abort();
-    await client?.close();
-    log.flush();
-  }
 }

@@ -7,10 +7,10 @@ import { pairsIn, typedArguments } from '../arguments.ts';
 import { CLIENT_FLAGS } from '../client-flags.ts';
 import type { Command } from '../command.ts';
 import { showContent } from '../content.ts';
-import { withClient } from '../target.ts';
 import { err, oneLine, out, printJson, warn, withProgress } from '../terminal.ts';
 import { withHostTool } from '../tool-name.ts';
 import { warnOfUndeclared } from '../undeclared.ts';
+import { withClient } from '../with-client.ts';
 
 export const callCommand: Command = {
   name: 'call',

@@ -10,7 +10,7 @@ import type { Scene } from '../../page/tour/scenes.ts';
 import type { Command, Invocation } from '../command.ts';
 import { CLOSING, chooseTea, OPENING, scenesFor } from '../demo-script.ts';
 import { Narrator } from '../narrator.ts';
-import { withClient } from '../target.ts';
+import { withClient } from '../with-client.ts';
 
 export const demoCommand: Command = {
   name: 'demo',

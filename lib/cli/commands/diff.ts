@@ -8,8 +8,8 @@ import { messageOf } from '../../jsonrpc/errors.ts';
 import { type Command, type Invocation, UsageError } from '../command.ts';
 import { withHost } from '../config.ts';
 import { fileError } from '../file-error.ts';
-import { withClient } from '../target.ts';
 import { oneLine, out, printJson } from '../terminal.ts';
+import { withClient } from '../with-client.ts';
 import { hostListingOf, listingOf } from './list.ts';
 
 export const diffCommand: Command = {

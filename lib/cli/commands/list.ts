@@ -11,9 +11,9 @@ import { typesOfArgument } from '../arguments.ts';
 import { CLIENT_FLAGS } from '../client-flags.ts';
 import { type Command, type Invocation, UsageError } from '../command.ts';
 import { withHost } from '../config.ts';
-import { withClient } from '../target.ts';
 import { harmless, oneLine, out, printJson, warn } from '../terminal.ts';
 import { noSuchTool, withHostTool } from '../tool-name.ts';
+import { withClient } from '../with-client.ts';
 
 export const listCommand: Command = {
   name: 'list',

@@ -9,7 +9,7 @@ import { type Login, TokenFile } from '../../node/auth/token-file.ts';
 import { openBrowser } from '../browser.ts';
 import { type Command, type Invocation, UsageError } from '../command.ts';
 import { err, oneLine, out, printJson, warn } from '../terminal.ts';
-import { urlTransport } from '../url.ts';
+import { urlTransport } from '../url-transport.ts';
 
 export const loginCommand: Command = {
   name: 'login',

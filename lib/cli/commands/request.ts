@@ -4,8 +4,8 @@ import { ARGS_FLAGS, givenArguments } from '../args-flag.ts';
 import { pairsIn, typedArguments } from '../arguments.ts';
 import { CLIENT_FLAGS } from '../client-flags.ts';
 import type { Command } from '../command.ts';
-import { withClient } from '../target.ts';
 import { printJson, withProgress } from '../terminal.ts';
+import { withClient } from '../with-client.ts';
 
 export const requestCommand: Command = {
   name: 'request',

@@ -14,8 +14,8 @@ import { createServer, tool } from '../../../dist/server/index.js';
 import { UsageError } from '../../../dist/cli/command.js';
 import { callCommand } from '../../../dist/cli/commands/call.js';
 import { listCommand } from '../../../dist/cli/commands/list.js';
-import { withClient } from '../../../dist/cli/target.js';
 import { invocationOf, parseCommandLine } from '../../../dist/cli/usage.js';
+import { withClient } from '../../../dist/cli/with-client.js';
 import { NO_TOKENS } from '../../support/no-tokens.js';
 
 const KEY = 'dummy-s3cret';
