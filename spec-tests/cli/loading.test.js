@@ -26,7 +26,7 @@ async function run(...args) {
   const paths = result.flatMap(({ url }) => (url.startsWith(dist) ? url.slice(dist.length) : []));
   const commands = paths.flatMap((path) => /^cli\/commands\/(.+)\.js$/.exec(path)?.[1] ?? []);
   const folders = [...new Set(paths.map((path) => path.split('/')[0]))];
-  return { stdout, commands, folders: folders.sort().join(' ') };
+  return { stdout, commands, folders: folders.sort((a, b) => a.localeCompare(b)).join(' ') };
 }
 
 test('--version loads no command, and neither half', async () => {

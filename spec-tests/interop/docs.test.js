@@ -194,7 +194,8 @@ async function compile() {
   ])
     symlinkSync(inInterop(`node_modules/${name}`), join(project, 'node_modules', name));
   const flags = ['--allowJs', '--checkJs', '--skipLibCheck', '--rootDir', '.', '--outDir', '..'];
-  await tsc([...flags, ...Object.keys(sources)], { cwd: join(project, 'source') });
+  // A project from `tsc --init`, as docs/start.md makes one, has this too.
+  await tsc([...flags, '--exactOptionalPropertyTypes', ...Object.keys(sources)], { cwd: join(project, 'source') });
 }
 
 /** Gives each page the files that it supposes its reader to have. `notes.js` is the README's server. */
