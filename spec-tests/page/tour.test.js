@@ -5,6 +5,8 @@ import { existsSync } from 'node:fs';
 import { test } from 'node:test';
 import { setImmediate as settle } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { connect } from 'baremcp/client';
+import { spawnServer } from 'baremcp/node';
 import { chooseTea } from '../../dist/cli/demo-script.js';
 import { LiveConversation } from '../../dist/page/tour/conversation.js';
 import { STEPS } from '../../dist/page/tour/steps.js';
@@ -50,6 +52,17 @@ for (const revision of REVISIONS) {
     }
   });
 }
+
+test("the page's kettle lists the tools of the example", async (t) => {
+  const kettle = fileURLToPath(new URL('../../dist/examples/kettle.js', import.meta.url));
+  const options = { name: 'test', version: '1', revision: NEWEST_HANDSHAKE.name };
+  const example = await connect(spawnServer({ command: process.execPath, args: [kettle] }), options);
+  t.after(() => example.close());
+  const { conversation, lines } = await play(t, STEPS.at(-1), NEWEST_HANDSHAKE);
+  conversation.send('{"jsonrpc":"2.0","id":101,"method":"tools/list"}');
+  await settle();
+  assert.deepEqual(lines.at(-1).event.message.result.tools, await example.listTools());
+});
 
 test('a line written by hand gets the true answer, and its verdict however often it is sent', async (t) => {
   const { conversation, lines } = await play(t, STEPS[0], NEWEST_HANDSHAKE);

@@ -7,12 +7,13 @@ import type { Side, TranscriptEvent } from '../../check/transcript.ts';
 import { connect } from '../../client/client.ts';
 import type { ClientOptions } from '../../client/options.ts';
 import { textTransport } from '../../client/transport.ts';
+import { notesServer } from '../../examples/notes-server.ts';
 import { RpcError } from '../../jsonrpc/errors.ts';
 import type { Revision } from '../../protocol/revisions.ts';
 import { serveText, type TextConnection } from '../../server/text.ts';
 import { type Cue, isCued } from './cues.ts';
 import type { Scene } from './scenes.ts';
-import { kettleServer, notesServer } from './servers.ts';
+import { kettleServer, notebookInMemory } from './servers.ts';
 import type { Step } from './steps.ts';
 
 /** A line that has crossed. */
@@ -45,7 +46,7 @@ export class LiveConversation {
   constructor(step: Step, revision: Revision, reader: Reader) {
     this.#scene = step.scene(revision, this.#closing.signal);
     this.#reader = reader;
-    const server = this.#scene.server === 'notes' ? notesServer(step.notes ?? []) : kettleServer();
+    const server = this.#scene.server === 'notes' ? notesServer(notebookInMemory(step.notes ?? [])) : kettleServer();
     this.#server = serveText(server, (text) => this.#cross('server', text));
   }
 

@@ -63,7 +63,7 @@ const DETAILS: Omit<Step, 'title' | 'about'>[] = [
   },
   {
     scene: excerpt(oneCall, 0, 3),
-    sources: ['page/tour/servers.ts', 'server/resource.ts', 'server/prompt.ts'],
+    sources: ['examples/notes-server.ts', 'server/resource.ts', 'server/prompt.ts'],
     spec: () => ({ Tools: 'server/tools', Resources: 'server/resources', Prompts: 'server/prompts' }),
   },
   {
