@@ -1,8 +1,9 @@
 // A conversation on the page: the sequence diagram, and beside it the message that is open. Events and findings may be
 // added at any time, so it serves a finished recording and a conversation that is still going on.
+import type { Finding } from '../check/findings.ts';
 import type { TranscriptEvent } from '../check/transcript.ts';
 import { dig, stepsOf } from '../check/values.ts';
-import { drawDetail } from './detail.ts';
+import { drawDetail, type Open } from './detail.ts';
 import { Diagram } from './diagram.ts';
 import { element, fill } from './dom.ts';
 import { type RuleFinding, type Row, RowBuilder } from './rows.ts';
@@ -12,8 +13,6 @@ const HELP =
 
 /** How a view behaves. */
 export interface ConversationOptions {
-  /** Whether it scrolls to each row that is added. */
-  follows?: boolean;
   /** Called when a row is opened. */
   onOpen?(row: Row): void;
   /** Called when the filter is dropped, to open a row that it hid. */
@@ -61,13 +60,15 @@ export class ConversationView {
     this.#changed();
   }
 
-  /** Adds an event, and gives its first row. An `explanation` takes the place of the general sentence. */
-  append(event: TranscriptEvent, explanation?: string): Row {
+  /** Adds an event, and gives its first row. The tour adds what it has to say of it. */
+  append(event: TranscriptEvent, notes?: Pick<Row, 'explanation' | 'wire'>): Row {
     const rows = this.#builder.rowsOf(event);
     for (const row of rows) this.#rows.push(row);
     this.#byLine.set(event.line, rows);
+    // An open request now has a response to lead to.
+    if (this.#opened?.outcome?.event === event) this.#drawDetail(this.#opened);
     this.#changed();
-    return Object.assign(rows[0] as Row, { explanation });
+    return Object.assign(rows[0] as Row, notes);
   }
 
   /** Marks a finding at a line of the current connection, by default the last that it quotes. Gives the row, if any. */
@@ -92,8 +93,8 @@ export class ConversationView {
     return this.#redraw();
   }
 
-  /** Selects a row, scrolls to it, and shows its detail. */
-  open(row: Row): void {
+  /** Selects a row, scrolls to it, and shows its detail: with all its findings, or with `only` one. */
+  open(row: Row, only?: Finding): void {
     if (this.#filter?.(row) === false) {
       this.filter();
       this.#options.onUnfiltered?.();
@@ -101,7 +102,7 @@ export class ConversationView {
     if (this.#isStale) this.#redraw();
     this.#opened = row;
     this.#diagram.select(row);
-    this.#drawDetail(row);
+    this.#drawDetail(row, only);
     this.#options.onOpen?.(row);
   }
 
@@ -110,13 +111,14 @@ export class ConversationView {
     this.#diagram.focus();
   }
 
-  #drawDetail(row: Row): void {
-    const goTo = (partner: Row) => {
-      this.open(partner);
+  #drawDetail(row: Row, only?: Finding): void {
+    const goTo: Open = (other, finding) => {
+      this.open(other, finding);
       this.focus();
     };
-    fill(this.#detail, drawDetail(row, goTo));
-    const mark = this.#detail.querySelector('mark');
+    fill(this.#detail, drawDetail(row, goTo, only));
+    // Among several findings, no one place is the place to look.
+    const mark = only || row.breaches.length === 1 ? this.#detail.querySelector('mark') : null;
     this.#detail.scrollTop = mark ? mark.offsetTop - this.#detail.clientHeight + 80 : 0;
   }
 
@@ -125,8 +127,7 @@ export class ConversationView {
     if (this.#isStale) return;
     this.#isStale = true;
     queueMicrotask(() => {
-      const last = this.#isStale && this.#redraw().at(-1);
-      if (last && this.#options.follows) this.#diagram.scrollTo(last);
+      if (this.#isStale) this.#redraw();
     });
   }
 

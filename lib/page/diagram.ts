@@ -8,6 +8,8 @@ import type { Row } from './rows.ts';
 const ROW_HEIGHT = 40;
 /** How many rows are drawn beyond each edge, so that scrolling shows no gap. */
 const SPARE_ROWS = 12;
+/** While the scroll bar is dragged, each frame has all new rows. The spare ones wait until it has rested this long. */
+const REST_MS = 100;
 
 let diagrams = 0;
 
@@ -22,6 +24,7 @@ export class Diagram {
   readonly #drawn = new Map<number, HTMLElement>();
   #rows: readonly Row[] = [];
   #selected?: Row;
+  #restTimer?: ReturnType<typeof setTimeout>;
 
   constructor(onSelect: (row: Row) => void) {
     this.#onSelect = onSelect;
@@ -29,44 +32,57 @@ export class Diagram {
     this.element = element('div.diagram', {}, heads, this.#scroller);
     this.element.style.setProperty('--row', `${ROW_HEIGHT}px`);
     this.#scroller.append(this.#canvas);
-    this.#scroller.onscroll = () => this.#draw();
+    this.#scroller.onscroll = () => this.#onScroll();
     this.#scroller.onkeydown = (event) => this.#onKey(event);
     new ResizeObserver(() => this.#draw()).observe(this.#scroller);
   }
 
-  /** Shows these rows in place of the last. */
+  /** Shows these rows in place of the last: around the selected row if it is among them, or else from the top. */
   show(rows: readonly Row[]): void {
+    const isSameList = rows === this.#rows;
     this.#rows = rows;
     this.#canvas.style.height = `${rows.length * ROW_HEIGHT}px`;
     this.#drawn.clear();
     fill(this.#canvas, []);
+    // A list that has only grown stays where the reader has scrolled it.
+    if (!isSameList) this.#scrollTo(this.#selected);
     this.#draw();
   }
 
   /** Selects a row, and brings it into view. */
   select(row: Row | undefined): void {
     this.#selected = row;
-    if (row) this.scrollTo(row);
+    if (row) this.#scrollTo(row);
     this.#draw();
-  }
-
-  /** Scrolls by as little as shows the row, or, if it is far off, to put it in the middle. */
-  scrollTo(row: Row): void {
-    const top = this.#rows.lastIndexOf(row) * ROW_HEIGHT;
-    const { scrollTop, clientHeight } = this.#scroller;
-    const nearest = Math.min(top, Math.max(scrollTop, top + ROW_HEIGHT - clientHeight));
-    const isFar = Math.abs(nearest - scrollTop) > 2 * ROW_HEIGHT;
-    this.#scroller.scrollTop = isFar ? top - (clientHeight - ROW_HEIGHT) / 2 : nearest;
   }
 
   focus(): void {
     this.#scroller.focus({ preventScroll: true });
   }
 
-  #draw(): void {
+  /** Scrolls by as little as shows the row, or, if it is far off, to put it in the middle. With no such row, to the top. */
+  #scrollTo(row: Row | undefined): void {
+    const top = Math.max(0, row ? this.#rows.indexOf(row) : 0) * ROW_HEIGHT;
     const { scrollTop, clientHeight } = this.#scroller;
-    const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - SPARE_ROWS);
-    const end = Math.ceil((scrollTop + clientHeight) / ROW_HEIGHT) + SPARE_ROWS;
+    const nearest = Math.min(top, Math.max(scrollTop, top + ROW_HEIGHT - clientHeight));
+    const isFar = Math.abs(nearest - scrollTop) > 2 * ROW_HEIGHT;
+    this.#scroller.scrollTop = isFar ? top - (clientHeight - ROW_HEIGHT) / 2 : nearest;
+  }
+
+  #onScroll(): void {
+    const { scrollTop, clientHeight } = this.#scroller;
+    const edges = [scrollTop, scrollTop + clientHeight];
+    const hasJumped = !edges.some((edge) => this.#drawn.has(Math.floor(edge / ROW_HEIGHT)));
+    clearTimeout(this.#restTimer);
+    if (hasJumped) this.#restTimer = setTimeout(() => this.#draw(), REST_MS);
+    this.#draw(hasJumped ? 0 : SPARE_ROWS);
+  }
+
+  /** Reads the page before it changes it, so that the browser lays the page out once in a frame. */
+  #draw(spareRows = SPARE_ROWS): void {
+    const { scrollTop, clientHeight } = this.#scroller;
+    const first = Math.max(0, Math.floor(scrollTop / ROW_HEIGHT) - spareRows);
+    const end = Math.ceil((scrollTop + clientHeight) / ROW_HEIGHT) + spareRows;
     for (const [index, drawn] of this.#drawn) {
       if (index >= first && index < end) continue;
       drawn.remove();

@@ -49,7 +49,9 @@ export class Filters {
   #apply(): readonly Row[] {
     const words = this.#search.value.trim().toLowerCase();
     const tests = this.#choices.flatMap((one) => one.test() ?? []);
-    if (words) tests.push((row) => this.#textOf(row).includes(words));
+    // A quote or a backslash is found whether it is typed plainly or as JSON spells it.
+    const spellings = [...new Set([words, JSON.stringify(words).slice(1, -1)])];
+    if (words) tests.push((row) => spellings.some((spelling) => this.#textOf(row).includes(spelling)));
     const shown = this.#view.filter((row) => tests.every((passes) => passes(row)));
     const [some, all] = [shown, this.#view.rows].map((rows) => rows.filter(({ event }) => event).length);
     fill(this.#count, [tests.length > 0 && `${some?.toLocaleString('en')} of `, counted(all ?? 0, 'row')]);
@@ -67,9 +69,7 @@ export class Filters {
     const { http, end, lost } = row.event ?? {};
     let text = this.#texts.get(row);
     if (text === undefined) {
-      const json = JSON.stringify([row.value, http, end, lost].filter((part) => part !== undefined));
-      // A quote or a backslash is found whether it is typed plainly or as JSON spells it.
-      text = `${json}\n${json.includes('\\') ? json.replace(/\\(["\\])/g, '$1') : ''}`.toLowerCase();
+      text = JSON.stringify([row.value, http, end, lost].filter((part) => part !== undefined)).toLowerCase();
       this.#texts.set(row, text);
     }
     return text;

@@ -31,6 +31,8 @@ export function labelOf(row: Row): [name: string, hint: string] {
       const hints = ['name', 'uri', 'message', 'protocolVersion', 'progress', 'data'].map((key) => member(params, key));
       const result = member(value, 'result');
       hints.push(dig(result, 'content', '0', 'text'), member(result, 'protocolVersion'), member(result, 'action'));
+      const [question] = Object.values(Object(member(result, 'inputRequests')));
+      hints.push(dig(question, 'params', 'message'));
       const failed = member(result, 'isError') === true ? 'isError: ' : '';
       return [short(method), failed + short(hints.find((hint) => hint !== undefined))];
     }
@@ -64,7 +66,7 @@ export function drawRow(row: Row): HTMLElement {
         element('span.unseen', {}, `${event.from}: `),
         kind !== 'aside' && element('span.kind', {}, kind),
         id && element('span.id', {}, id),
-        name && element('span.name', {}, name),
+        name && drawName(name),
         element('span.hint', {}, hint),
         drawExchange(row),
       ),
@@ -75,6 +77,12 @@ export function drawRow(row: Row): HTMLElement {
   drawn.classList.toggle('in-batch', !!row.inBatch);
   drawn.classList.toggle('response', !!row.value && member(row.value, 'method') === undefined && id !== '');
   return drawn;
+}
+
+/** In a narrow window, a notification goes without the prefix that all of them share. */
+function drawName(name: string): HTMLElement {
+  const prefix = /^notifications\/(?=.)/.exec(name)?.[0] ?? '';
+  return element('span.name', {}, prefix && element('span.roomy', {}, prefix), name.slice(prefix.length));
 }
 
 /** How a row travelled over HTTP, with the number that a request shares with its response or stream. */

@@ -51,6 +51,8 @@ export interface Row {
   owing: [before: Side[], after: Side[]];
   /** What to say of it in place of the general sentence. */
   explanation?: string;
+  /** Its line as it was written, to be shown where framing is the subject. */
+  wire?: string;
   breaches: RuleFinding[];
 }
 

@@ -29,11 +29,13 @@ h4 { font-size: .8rem; margin: 1rem 0 .25rem; color: var(--muted); }
 p { margin: .35rem 0; }
 code, pre { font: .82rem/1.5 var(--mono); }
 a, button.link { color: var(--accent); text-decoration: underline; text-underline-offset: 2px; }
-button, select, input, textarea {
+button, select, input, textarea, ::file-selector-button {
   font: inherit; color: inherit; background: var(--panel); max-width: 100%;
   border: 1px solid var(--rule); border-radius: 6px; padding: .35rem .7rem;
 }
-button, summary { cursor: pointer; }
+button, summary, ::file-selector-button { cursor: pointer; }
+input[type=file] { padding: 0; border: 0; background: none; }
+::file-selector-button { margin-right: .6rem; }
 button.link { border: 0; padding: 0; background: none; text-align: left; }
 :focus-visible { outline: 2px solid var(--accent); outline-offset: 1px; }
 ::placeholder { color: var(--muted); }
@@ -60,9 +62,10 @@ button.link { border: 0; padding: 0; background: none; text-align: left; }
   display: flex; flex: none; justify-content: space-between; overflow: hidden; font-size: .85rem;
   padding: .55rem calc(var(--right) - 1.5rem) .55rem calc(var(--left) - 1.3rem); border-bottom: 1px solid var(--rule);
 }
-.rows { flex: 1; min-height: 0; overflow: hidden auto; }
+.rows { flex: 1; min-height: 0; overflow: hidden auto; isolation: isolate; }
 .rows:focus-visible, .detail:focus-visible { outline-offset: -2px; }
-.canvas { position: relative; }
+/* Behind the focus ring of the list. */
+.canvas { position: relative; z-index: -1; }
 .canvas:empty::after { content: "No messages to show."; display: block; padding: 2rem; text-align: center; color: var(--muted); }
 .row {
   position: absolute; left: 2px; right: 2px; height: var(--row); cursor: pointer; white-space: nowrap;
@@ -114,12 +117,20 @@ button.link { border: 0; padding: 0; background: none; text-align: left; }
 .json .string { color: var(--good); } .json .literal { color: var(--accent); }
 .json mark { color: inherit; background: var(--marked); text-decoration: underline wavy var(--bad); text-underline-offset: 3px; }
 button.fold { padding: 0 .4rem; font: .75rem/1.4 system-ui, sans-serif; color: var(--muted); }
+@container (width > 52rem) {
+  /* A lone finding stays in view, however far down its place is. */
+  .detail .breach:only-of-type { position: sticky; top: -1rem; max-height: 55%; overflow: auto; background: var(--panel); }
+}
 @container (max-width: 52rem) {
   .panes { grid-template: minmax(0, 11fr) minmax(0, 9fr) / minmax(0, 1fr); }
   .detail { border-left: 0; border-top: 1px solid var(--rule); padding: .75rem; }
 }
 @container (max-width: 32rem) {
-  .diagram { --left: 1.7rem; --right: 4.4rem; }
+  .diagram { --left: 1.7rem; --right: 2.1rem; }
+  /* A level shows only its first letter. */
+  .row .verdict { padding-left: .45rem; }
+  .row .level { display: block; width: fit-content; font-size: 0; }
+  .row .level::first-letter { font-size: .66rem; }
   .row .line { visibility: hidden; }
   .label { padding-inline: .5rem; gap: .35rem; }
   .roomy { display: none; }

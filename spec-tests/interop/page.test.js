@@ -44,6 +44,12 @@ function openRecording(events, name = 'recording.jsonl') {
 const rows = () => page.locator('.row');
 const detail = () => page.locator('.detail').textContent();
 const selected = () => page.locator('.row[aria-selected=true]').textContent();
+/** Whether a reader can see the middle of an element: it is neither scrolled away nor behind another. */
+const isUncovered = (selector) =>
+  page.locator(selector).evaluate((one) => {
+    const [{ x, y, width, height }] = one.getClientRects();
+    return one.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  });
 const showMessageOf = (rule) =>
   page.locator('.rule', { hasText: rule }).getByRole('button', { name: 'Show the message' }).first().click();
 
@@ -135,21 +141,100 @@ test('markup stays text in every field that a peer controls, and each kind of ro
   }
 });
 
-test('10,000 messages open with few rows drawn, and the last can be reached', async (t) => {
-  const calls = Array.from({ length: 4998 }, (_, index) => call(index + 1, `answer ${index + 1}`));
+test('of several findings at one message, the one that was followed is marked alone, and stays in view', async () => {
+  const listing = structuredClone(brokenListing);
+  listing[1].message.result.tools[250].name = 'two words';
+  await openRecording([...greeting(), ...listing]);
+  await showMessageOf('/result/tools/250/description');
+  assert.deepEqual(await page.locator('.detail mark').allTextContents(), ['42']);
+  assert.deepEqual([await isUncovered('.detail mark'), await isUncovered('.breach a')], [true, true]);
+  await page.getByRole('button', { name: /Show all \d findings/ }).click();
+  assert.ok((await page.locator('.breach').count()) > 1);
+  await page.getByRole('button', { name: 'Show only this' }).first().click();
+  assert.equal(await page.locator('.breach').count(), 1);
+});
+
+test('among 10,000 messages, a frame draws only the rows that came into view, and lays the page out once', async (t) => {
+  const text = (id) => (id === 4000 ? 42 : `${'A line of "text".\n'.repeat(50)}answer ${id}`);
+  const calls = Array.from({ length: 4998 }, (_, index) => call(index + 1, text(index + 1)));
   const last = client({ method: 'notifications/cancelled', params: { requestId: 4998 } });
   const { ms } = await openRecording([...greeting(), ...calls.flat(), last]);
   t.diagnostic(`opened in ${Math.round(ms)} ms`);
   assert.equal(await page.getByRole('status').textContent(), '10,000 rows');
-  await page.getByRole('listbox').evaluate((list) => list.scrollTo(0, list.scrollHeight / 2));
-  await page.getByText('answer 2500', { exact: true }).waitFor();
-  assert.ok((await rows().count()) < 60);
-  await page.getByRole('listbox').focus();
-  for (const key of ['End', 'ArrowUp']) await page.keyboard.press(key);
-  assert.match(await selected(), /answer 4998/);
-  await page.getByRole('searchbox').fill('answer 777"');
+  await page.getByRole('button', { name: 'Go to the conversation' }).click();
+  const list = page.getByRole('listbox');
+  const { height, rowHeight, inView } = await list.evaluate(({ scrollHeight, clientHeight }) => ({
+    height: scrollHeight - clientHeight,
+    rowHeight: scrollHeight / 10_000,
+    inView: Math.ceil(clientHeight / (scrollHeight / 10_000)) + 1,
+  }));
+  const measure = await meter(t);
+
+  const frames = 100;
+  for (const [name, pixels, mostRows] of [
+    ['scrolling by 3 rows', 3 * rowHeight, 3],
+    ['dragging through the whole', height / frames, inView],
+  ]) {
+    await list.evaluate((list) => list.scrollTo(0, 0));
+    // At rest, there are spare rows beyond those in view.
+    await page.locator(`.row[aria-posinset="${inView + 5}"]`).waitFor();
+    const { layouts, result } = await measure(name, () => list.evaluate(scrollByFrames, { pixels, frames }), frames);
+    const most = Math.max(...result);
+    assert.ok(most > 0 && most <= mostRows, `${name}: a frame drew ${most} rows`);
+    assert.ok(layouts <= frames, `${name}: ${layouts} layouts`);
+    assert.ok((await rows().count()) < 3 * inView);
+  }
+  await page.locator('.row .line', { hasText: '10001' }).waitFor();
+
+  await measure('filtering', () => page.getByLabel('Method').selectOption('tools/call'));
+  assert.equal(await rows().first().locator('.line').textContent(), '5', 'a filter starts at its first match');
+  await measure('going to a finding', () => page.locator('.rule li button').first().dispatchEvent('click'));
+  assert.match(await selected(), /#4000/);
+  await page.getByLabel('Method').selectOption('All methods');
+  assert.ok(await isUncovered('.row[aria-selected=true]'), 'the open row stays in view');
+  await page.getByRole('searchbox').focus();
+  await measure('the first letter of a search', () => page.keyboard.type('a'));
+  const letters = 'nswer 777';
+  await measure('each further letter', () => page.keyboard.type(letters, { delay: 50 }), letters.length);
   assert.equal(await page.getByRole('status').textContent(), '1 of 10,000 rows');
 });
+
+/** Runs in the page: scrolls once in each frame, and gives the number of rows that each frame drew. */
+async function scrollByFrames(list, { pixels, frames }) {
+  // No timer runs meanwhile, so that a late frame on a busy machine is not taken for a rest.
+  const { setTimeout } = globalThis;
+  globalThis.setTimeout = () => {};
+  const drawn = [];
+  const observer = new MutationObserver((changes) => {
+    for (const { addedNodes } of changes) drawn[drawn.length - 1] += addedNodes.length;
+  });
+  observer.observe(list, { childList: true, subtree: true });
+  for (let frame = 1; frame <= frames; frame++) {
+    drawn.push(0);
+    list.scrollTop = frame * pixels;
+    await new Promise(requestAnimationFrame);
+  }
+  observer.disconnect();
+  globalThis.setTimeout = setTimeout;
+  return drawn;
+}
+
+/** Gives a function that counts the layouts of an action. It also prints the CPU time, which docs/page.md quotes. */
+async function meter(t) {
+  const devTools = await page.context().newCDPSession(page);
+  await devTools.send('Performance.enable', { timeDomain: 'threadTicks' });
+  t.after(() => devTools.detach());
+  const read = async () => {
+    await page.evaluate(() => new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted))));
+    const { metrics } = await devTools.send('Performance.getMetrics');
+    return Object.fromEntries(metrics.map(({ name, value }) => [name, value]));
+  };
+  return async (name, act, times = 1) => {
+    const [before, result, after] = [await read(), await act(), await read()];
+    t.diagnostic(`${name}: ${(((after.TaskDuration - before.TaskDuration) * 1000) / times).toFixed(1)} ms of CPU`);
+    return { layouts: after.LayoutCount - before.LayoutCount, result };
+  };
+}
 
 test('a huge value is folded, and the page says what it had no room for', async () => {
   const changes = Array.from({ length: 50_000 }, () => server({ method: 'notifications/tools/list_changed' }));

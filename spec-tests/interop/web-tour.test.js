@@ -49,6 +49,8 @@ test('the served tour steps, compares, takes messages and answers, and ends on C
   const { page, assertQuiet, shows, press } = await visit(t, url);
 
   await shows('.meaning', 'A request has a method and an id');
+  await shows('.detail .json', /^{"jsonrpc".*}↵$/);
+  await shows('.detail button', 'Go to the result');
   await page.getByRole('button', { name: 'Next' }).focus();
   for (const comment of ['A response has the same id', 'A notification has no id', 'A tool is something']) {
     await page.keyboard.press('Enter');
@@ -70,6 +72,9 @@ test('the served tour steps, compares, takes messages and answers, and ends on C
     await shows('.outcome .json', answer);
     await shows('.outcome', verdict);
   }
+  await press('Send');
+  await shows('.outcome .json', '"id":104');
+  assert.match(await page.getByRole('textbox').inputValue(), /"id": 104,/, 'the editor shows what was sent');
   const request = { jsonrpc: '2.0', id: MARKUP, method: 'tools/call', params: { name: MARKUP } };
   for (const text of [MARKUP, JSON.stringify(request)]) {
     await page.getByRole('textbox').fill(text);
@@ -85,6 +90,11 @@ test('the served tour steps, compares, takes messages and answers, and ends on C
   await shows('.pane:last-child .row', 'server/discover');
   await shows('.pane:last-child .asking', 'Which tea?');
   assert.equal(await page.locator('.asking').count(), 2);
+  await press('Next');
+  await shows('.pane:last-child .caption', 'Here the question is the result');
+  await shows('.pane:last-child .row', 'Which tea?');
+  await press('Next');
+  assert.equal(await page.locator('.asking select:focus').count(), 1, 'Next does not pass an open question');
   await page.locator('.asking select').first().selectOption('black');
   await press('Accept');
   await shows('.pane:first-child .detail', 'Poured black tea.');
@@ -97,6 +107,24 @@ test('the served tour steps, compares, takes messages and answers, and ends on C
 
   child.kill('SIGINT');
   assert.deepEqual(await once(child, 'exit'), [130, null]);
+});
+
+test('in a narrow window, Next and its comment are in view together, and so are Send and its verdict', async (t) => {
+  await run(process.execPath, [main, 'demo', '--save', 'narrow.html'], { cwd });
+  const { page, assertQuiet, shows, press } = await visit(t, pathToFileURL(join(cwd, 'narrow.html')).href);
+  await page.setViewportSize({ width: 380, height: 740 });
+  const assertInView = async (selector) => {
+    const { x, y, width, height } = await page.locator(selector).first().boundingBox();
+    assert.ok(x >= 0 && x + width <= 380 && y >= 0 && y + height <= 740 && width > 20, selector);
+  };
+  await press('Next');
+  await shows('.caption', 'A response has the same id');
+  for (const selector of ['.step .primary', '.caption']) await assertInView(selector);
+  await press('Bad params');
+  await press('Send');
+  await shows('.outcome .json', '-32602');
+  for (const selector of ['.editor .primary', '.outcome']) await assertInView(selector);
+  await assertQuiet();
 });
 
 test('the saved tour works from disk, and opens a recording of 10,000 messages', async (t) => {
@@ -128,6 +156,8 @@ test('the saved tour works from disk, and opens a recording of 10,000 messages',
   await page.keyboard.press('End');
   await shows('.recording .detail', 'Line 10001');
   await shows('.recording .detail', MARKUP);
+  await page.keyboard.press('Escape');
+  assert.equal(await page.locator('.recording li button:focus').count(), 1);
   await page.keyboard.press('/');
   await page.keyboard.type('4999');
   await shows('.filters [role=status]', /^2 of/);

@@ -26,6 +26,7 @@ export class Editor {
   readonly #answers = element('div');
   readonly #edit = element('button', { type: 'button' }, 'The open message');
   #revision = NEWEST;
+  /** The first id that has not been sent. */
   #id = FIRST_ID;
   #state: 'idle' | 'sending' | 'sent' = 'idle';
 
@@ -63,9 +64,10 @@ export class Editor {
     form.onsubmit = (event) => {
       event.preventDefault();
       this.#state = 'sending';
+      // An id may be used only once, so one that was filled in moves on when it is sent again.
+      this.#text.value = this.#text.value.replace(`"id": ${this.#id - 1},`, `"id": ${this.#id},`);
+      if (this.#text.value.includes(`"id": ${this.#id},`)) this.#id++;
       send(this.#text.value);
-      // An id may be used only once, so the one that was filled in moves on.
-      this.#text.value = this.#text.value.replace(`"id": ${this.#id},`, `"id": ${++this.#id},`);
     };
     this.#text.onkeydown = ({ key, ctrlKey, metaKey }) => {
       if (key === 'Enter' && (ctrlKey || metaKey)) form.requestSubmit();
@@ -97,6 +99,7 @@ export class Editor {
 
   /** Shows the verdict on the line that the reader sent, and what the server has sent since. */
   hear(line: Line): void {
+    const hadAnswer = this.#state === 'sent' && this.#answers.querySelector('.json') !== null;
     if (this.#state === 'sending') {
       this.#state = 'sent';
       fill(this.#answers, [element('p.muted', {}, silenceAfter(line))]);
@@ -109,7 +112,9 @@ export class Editor {
     } else if (this.#state === 'sent' && line.event.from === 'server') {
       this.#answers.querySelector('p')?.remove();
       this.#answers.append(drawText(line.text));
-    }
+    } else return;
+    // In a narrow window this lies below the editor. Later lines, such as progress, leave the page where it is.
+    if (!hadAnswer) this.#outcome.scrollIntoView({ block: 'nearest' });
   }
 
   #verdictOn({ broken }: Line): Child[] {

@@ -81,11 +81,13 @@ function toggleComparison(): void {
   play();
 }
 
-/** Opens the next or the last message in each pane. If there is none, it goes to that step. */
+/** Opens the next or the last message in each pane. If there is none, it goes to an open question, or to that step. */
 function move(by: 1 | -1): void {
-  const moved = (compare.checked ? [first, second] : [first]).map((pane) => pane.move(by));
+  const panes = compare.checked ? [first, second] : [first];
+  if (panes.map((pane) => pane.move(by)).includes(true)) return;
+  if (by === 1 && panes.some((pane) => pane.focusQuestion())) return;
   const index = stepIndex() + by;
-  if (!moved.includes(true) && index >= 0) location.hash = STEPS[index] ? `#${index + 1}` : '#recording';
+  if (index >= 0) location.hash = STEPS[index] ? `#${index + 1}` : '#recording';
 }
 
 function showSource(file: string): void {

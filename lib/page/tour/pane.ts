@@ -3,6 +3,7 @@ import { messageOf } from '../../jsonrpc/errors.ts';
 import { REVISIONS, type Revision, revisionNamed } from '../../protocol/revisions.ts';
 import { ConversationView } from '../conversation-view.ts';
 import { element, fill, link } from '../dom.ts';
+import { meaningOf } from '../meaning.ts';
 import type { Row } from '../rows.ts';
 import { type Line, LiveConversation } from './conversation.ts';
 import { Editor } from './editor.ts';
@@ -19,7 +20,8 @@ export class Pane {
   readonly #specLinks = element('span.muted');
   readonly #notice = element('p.notice', { hidden: true });
   readonly #questions = element('div', { ariaLive: 'polite' });
-  readonly #spoken = element('p.unseen', { ariaLive: 'polite' });
+  /** The sentence on the open message. A screen reader always has it, and a narrow pane shows it above the diagram. */
+  readonly #caption = element('p.caption', { ariaLive: 'polite' });
   readonly #view = new ConversationView({ onOpen: (row) => this.#onOpen(row) });
   readonly #editor = new Editor((text) => this.#send(text));
   #conversation?: LiveConversation;
@@ -39,9 +41,9 @@ export class Pane {
       {},
       element('div.controls', {}, element('label', {}, 'Revision ', this.#choice), this.#specLinks),
       this.#notice,
+      this.#caption,
       this.#questions,
       this.#view.element,
-      this.#spoken,
       this.#editor.element,
     );
   }
@@ -69,7 +71,7 @@ export class Pane {
     this.#view.clear();
     this.#editor.reset(revision);
     const conversation = new LiveConversation(step, revision, {
-      onLine: (line) => this.#add(line),
+      onLine: (line) => this.#add(line, step),
       elicit: async (request, asking) => {
         const answer = await askInForm(this.#questions, request, asking);
         if (conversation !== this.#conversation) return answer;
@@ -93,8 +95,16 @@ export class Pane {
     return row !== undefined;
   }
 
-  #add(line: Line): void {
-    const row = this.#view.append(line.event, line.cue?.comment);
+  /** Gives the keyboard to the server's question. Gives false if none waits for an answer. */
+  focusQuestion(): boolean {
+    const field = this.#questions.querySelector<HTMLElement>('select, input, button');
+    field?.focus();
+    return field !== null;
+  }
+
+  #add(line: Line, { isOnFraming }: Step): void {
+    const wire = isOnFraming && line.cue ? line.text : undefined;
+    const row = this.#view.append(line.event, { explanation: line.cue?.comment, wire });
     for (const { rule, finding } of line.broken) if (finding) this.#view.addFinding({ rule, finding }, line.event.line);
     this.#editor.hear(line);
     if (this.#isFollowing || (line.cue && !this.#opened)) this.#view.open(row);
@@ -102,7 +112,7 @@ export class Pane {
 
   #onOpen(row: Row): void {
     this.#opened = row;
-    fill(this.#spoken, [row.explanation]);
+    fill(this.#caption, [meaningOf(row)]);
     this.#editor.offer(row.request?.event?.from === 'client' && row.event?.from === 'server' ? row.request : row);
   }
 

@@ -2,10 +2,9 @@
 import { checkTranscript } from '../../check/report.ts';
 import { readTranscript } from '../../check/transcript.ts';
 import { messageOf } from '../../jsonrpc/errors.ts';
-import { ConversationView } from '../conversation-view.ts';
 import { type Child, counted, element, fill } from '../dom.ts';
-import { Filters } from '../filters.ts';
-import { drawBrokenRule, type Opener } from '../findings-view.ts';
+import { drawBrokenRule } from '../findings-view.ts';
+import { TranscriptView } from '../transcript-view.ts';
 
 const MAX_MEBIBYTES = 50;
 /** The most findings that are listed under one rule. */
@@ -43,30 +42,15 @@ async function drawRecording(file: File): Promise<Child[]> {
   const text = await textOf(file);
   const { events } = readTranscript(text);
   const { passed, failure, rules, notes } = await checkTranscript(text);
-  const view = new ConversationView({ onUnfiltered: () => filters.reset() });
-  for (const event of events) view.append(event);
   const broken = rules.filter(({ findings }) => findings.length > 0);
   broken.sort((one, other) => Number(other.status === 'failed') - Number(one.status === 'failed'));
-  const rows = new Map(
-    broken.flatMap(({ rule, findings }) => findings.map((finding) => [finding, view.addFinding({ rule, finding })])),
-  );
-  const filters = new Filters(view);
-  const conversation = element('div.transcript', {}, filters.element, view.element);
-  conversation.onkeydown = (event) => {
-    if (event.key !== '/' || event.target instanceof HTMLInputElement) return;
-    event.preventDefault();
-    filters.focus();
+  const found = broken.flatMap(({ rule, findings }) => findings.map((finding) => ({ rule, finding })));
+  const transcript = new TranscriptView([{ title: file.name, events, findings: found }]);
+  document.onkeydown = (event) => {
+    const isShown = transcript.element.offsetParent !== null;
+    if (isShown) transcript.onKey(event);
   };
-  const openerOf: Opener = (finding) => {
-    const row = rows.get(finding);
-    if (!row) return undefined;
-    return () => {
-      conversation.scrollIntoView();
-      view.open(row);
-      view.focus();
-    };
-  };
-  const counts = `${counted(events.length, 'event')}, ${counted(rows.size, 'finding')}`;
+  const counts = `${counted(events.length, 'event')}, ${counted(found.length, 'finding')}`;
   return [
     element(
       `h3.${passed ? 'passed' : 'failed'}`,
@@ -74,13 +58,14 @@ async function drawRecording(file: File): Promise<Child[]> {
       `${passed ? 'Passed' : 'Failed'}: ${file.name}, ${counts}`,
     ),
     ...[failure, ...notes].map((note) => note && element('p.notice', {}, note)),
+    element('p', {}, transcript.shortcut),
     ...broken.map(({ rule, findings }) =>
       drawBrokenRule(
         { rule, findings: findings.slice(0, MAX_LISTED), more: Math.max(0, findings.length - MAX_LISTED) },
-        openerOf,
+        transcript.openerOf,
       ),
     ),
-    conversation,
+    transcript.element,
   ];
 }
 

@@ -10,6 +10,8 @@ export interface Step {
   about: string;
   /** The files of lib/ that handle it. */
   sources: string[];
+  /** Whether each message is also shown as the line that it travels in. */
+  isOnFraming?: boolean;
   /** What the notebook holds at the start. */
   notes?: string[];
   /** The revision to show it on, if the chosen one has nothing of it. */
@@ -58,6 +60,7 @@ const asking: Step['scene'] = (revision, signal) => {
 const DETAILS: Omit<Step, 'title' | 'about'>[] = [
   {
     scene: firstMessages,
+    isOnFraming: true,
     sources: ['jsonrpc/lines.ts', 'jsonrpc/messages.ts'],
     spec: (revision) => ({ Messages: messagesPage(revision), Transports: 'basic/transports' }),
   },
