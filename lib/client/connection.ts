@@ -18,6 +18,9 @@ import { type ClientOptions, type ClientSettings, type SendOptions, settingsFrom
 import { onAbort, withTimeout } from './signals.ts';
 import type { Outgoing, Receiver, Recovery, Transport } from './transport.ts';
 
+/** Spread first: in Node 20, an object that starts as a copy of the params and then grows is much slower to make. */
+const NO_MEMBERS = {};
+
 /** Sends requests and notifications over one transport, in the revision that is in use. */
 export class ClientConnection {
   readonly transport: Transport;
@@ -227,8 +230,7 @@ export class ClientConnection {
       own || meta || onProgress
         ? { ...own, ...meta, ...requestMeta, ...(onProgress && { progressToken: id }) }
         : requestMeta;
-    // In Node 20, an object that starts with a spread and then grows is several times slower to make.
-    return _meta ? { __proto__: Object.prototype, ...params, _meta } : params;
+    return _meta ? { ...NO_MEMBERS, ...params, _meta } : params;
   }
 
   #send(message: Outgoing): void | Promise<void> {
