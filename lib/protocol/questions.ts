@@ -234,7 +234,7 @@ export function withDefaults({ properties }: FormSchema, content: unknown): unkn
 
 /**
  * What each answer must look like. Both halves check it. It is a JSON Schema as the validator keeps one, so that it
- * need not be read first: keywords are in the order of evaluation, and a `pattern` is a `RegExp`.
+ * need not be read first: keywords are in the order of evaluation, and a `pattern` is a `RegExp`. A test holds that.
  */
 export function answerSchema(method: InputRequest['method']): JsonObject {
   const string = { type: 'string' };

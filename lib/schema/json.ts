@@ -19,10 +19,11 @@ export const has = (object: Members, name: string): boolean =>
 export const namesOf = (object: Members): string[] => Object.keys(object).filter((name) => object[name] !== undefined);
 
 /** JSON with sorted keys: one text for each value, to compare or to digest. It is empty for what JSON cannot hold. */
-export const canonicalJson = (value: unknown): string =>
-  JSON.stringify(value, (_, item: unknown) =>
-    isMembers(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
-  ) ?? '';
+export function canonicalJson(value: unknown): string {
+  const sortKeys = (_: string, item: unknown) =>
+    isMembers(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item;
+  return JSON.stringify(value, typeof value === 'object' ? sortKeys : undefined) ?? '';
+}
 
 /**
  * The number that a table has for a text. With `adds`, a new text gets the next one. V8 hashes a string of more than

@@ -6,17 +6,16 @@ import { isListed, type Revision } from '../protocol/revisions.ts';
 import type { ContentBlock } from '../protocol/types.ts';
 import { expectArgument, refuseMistake } from './mistakes.ts';
 
-/** The strings that each type of ContentBlock must have. Those of a `resource` are one level down. */
-const REQUIRED_STRINGS = new Map<unknown, string[]>([
-  ['text', ['text']],
-  ['image', ['data', 'mimeType']],
-  ['audio', ['data', 'mimeType']],
-  ['resource_link', ['uri', 'name']],
-  ['resource', []],
-]);
-
-/** Whether this is the `type` of a ContentBlock. */
-export const isContentType = (type: unknown): boolean => REQUIRED_STRINGS.has(type);
+/**
+ * The strings that a ContentBlock of this `type` must have, or nothing if there is no such type. Those of a `resource`
+ * are one level down.
+ */
+export function requiredStringsOf(type: unknown): string[] | undefined {
+  if (type === 'text') return ['text'];
+  if (type === 'image' || type === 'audio') return ['data', 'mimeType'];
+  if (type === 'resource_link') return ['uri', 'name'];
+  return type === 'resource' ? [] : undefined;
+}
 
 /**
  * Checks a ContentBlock from a handler. One of a type that the revision lacks becomes text, so that it is not lost
@@ -26,7 +25,7 @@ export function toContentBlock(given: unknown, revision: Revision): ContentBlock
   if (typeof given === 'string') return { type: 'text', text: given };
   let block = Object(given);
   const { type, uri, mimeType } = block;
-  const required = REQUIRED_STRINGS.get(type);
+  const required = requiredStringsOf(type);
   if (!required) {
     throw new TypeError(`The result must be a string or a content block, not ${JSON.stringify(given)?.slice(0, 100)}`);
   }

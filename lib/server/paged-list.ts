@@ -10,36 +10,40 @@ const inherited = LongKeyMap.prototype;
 
 /** Values by key, in the order in which they were added. */
 export class PagedList<T> extends LongKeyMap<string, T> {
-  /** Both are made when first needed, and kept until a change. */
+  // These three are made when first needed, and kept until a change.
   private valueList?: T[];
   private keyList?: string[];
-  /** Where the last page ended. The next is usually asked for, and a search for each would take quadratic time. */
-  private nextStart?: number;
+  private positions?: LongKeyMap<string, number>;
+  /** Where the last page ended. One client that reads page after page goes on from there, and needs no `positions`. */
+  private nextStart = 0;
 
   override values(): readonly T[] {
     return (this.valueList ??= [...inherited.values.call(this)]);
   }
 
   override set(key: string, value: T): void {
-    this.valueList = this.keyList = undefined;
+    this.valueList = this.keyList = this.positions = undefined;
     inherited.set.call(this, key, value);
   }
 
   override delete(key: string): boolean {
-    this.valueList = this.keyList = undefined;
+    this.valueList = this.keyList = this.positions = undefined;
     return inherited.delete.call(this, key);
   }
 
   /** Up to `size` values, from `cursor` or else from the start. Returns nothing if the cursor names no entry. */
   page(cursor: unknown, size: number): { values: readonly T[]; nextCursor?: string } | undefined {
     const keys = (this.keyList ??= this.keys());
-    let start = 0;
+    let start: number | undefined = 0;
     if (cursor !== undefined) {
       if (typeof cursor !== 'string' || !cursor.startsWith(PREFIX)) return undefined;
       const key = cursor.slice(PREFIX.length);
-      start = keys.indexOf(key, this.nextStart);
-      if (start < 0) start = keys.indexOf(key);
-      if (start < 0) return undefined;
+      if (!this.positions && keys[this.nextStart] !== key) {
+        this.positions = new LongKeyMap();
+        for (const [position, one] of keys.entries()) this.positions.set(one, position);
+      }
+      start = this.positions ? this.positions.get(key) : this.nextStart;
+      if (start === undefined) return undefined;
     }
     this.nextStart = start + size;
     const next = keys[this.nextStart];

@@ -1,12 +1,15 @@
-// How a tool is kept between calls. In use it is a definition (Tool) with a checker for each schema: dozens of small
-// objects, which take several times the memory of their JSON. So a tool is kept as that JSON until it is called.
+// How a tool is stored between calls. In use it is a definition (Tool) with a checker for each schema: dozens of small
+// objects, which take several times the memory of their JSON. So a tool is stored as that JSON until it is called.
 // https://modelcontextprotocol.io/specification/2026-07-28/server/tools#tool
-import { MAX_IN_FLIGHT } from '../jsonrpc/messages.ts';
+import { MAX_MESSAGE_BYTES } from '../jsonrpc/messages.ts';
 import type { Tool } from '../protocol/types.ts';
 import { type Checker, checkerFor, type Schema } from '../schema/checker.ts';
 import type { Handler, ServerContext } from './call.ts';
 import { expectObjectSchema } from './definitions.ts';
 import type { Feature } from './server.ts';
+
+/** A server whose `maxMessageBytes` is no more than this is taken to be short of memory, as a small device is. */
+const SMALL_MESSAGE_BYTES = 16_384;
 
 /** A tool that is ready to be called. */
 export interface PreparedTool {
@@ -20,7 +23,7 @@ export interface ToolFeature extends Feature {
   key: string;
   handler: Handler<never, unknown>;
   /** The JSON of its definition, or the tool as prepared. */
-  kept: string | PreparedTool;
+  stored: string | PreparedTool;
 }
 
 /** Reads a tool's schemas, and throws a `TypeError` if one is wrong. `described` is the rest of its definition. */
@@ -30,37 +33,41 @@ export function prepareTool(name: string, described: object, inputSchema: Schema
   const output = outputSchema && checkerFor(outputSchema, 'output', owner);
   const { type = 'object' } = input.jsonSchema;
   expectObjectSchema(owner, type);
-  const definition: Tool = { name, ...described, inputSchema: { type, ...input.jsonSchema } };
+  // `type` is listed first, even where the schema leaves it out or undefined.
+  const definition: Tool = { name, ...described, inputSchema: Object.assign({ type }, input.jsonSchema, { type }) };
   if (output) definition.outputSchema = output.jsonSchema;
   return { definition, input, output };
 }
 
-/** The JSON from which a tool can be prepared again. There is none if a library checks it, or if JSON cannot hold it. */
-export function toJson({ definition, input, output }: PreparedTool): string | undefined {
-  if (input.isOfLibrary || output?.isOfLibrary) return undefined;
+/** The JSON of a tool if it can be prepared from that again, and otherwise the tool as it is. */
+export function storedForm(prepared: PreparedTool): ToolFeature['stored'] {
+  const { definition, input, output } = prepared;
+  // A library may check more than it lists. A `type` that was added for the listing would also bind `$ref: "#"`.
+  if (input.isOfLibrary || output?.isOfLibrary || !input.jsonSchema.type) return prepared;
   try {
-    return JSON.stringify(definition, (_, value: unknown) => {
-      // A limit such as `maximum: Infinity` would come back as null.
-      if (typeof value === 'number' && !Number.isFinite(value)) throw new RangeError();
-      return value;
-    });
+    const json = JSON.stringify(definition);
+    prepareFromJson(json);
+    return json;
   } catch {
-    return undefined;
+    // JSON cannot hold all of it: `maximum: Infinity`, for one, comes back as null.
+    return prepared;
   }
 }
 
 /** A tool as it is listed. */
-export const definitionOf = ({ kept }: ToolFeature): Tool =>
-  typeof kept === 'string' ? JSON.parse(kept) : kept.definition;
+export const definitionOf = ({ stored }: ToolFeature): Tool =>
+  typeof stored === 'string' ? JSON.parse(stored) : stored.definition;
 
-/**
- * A tool that is about to be called. It stays prepared, unless the server has more tools than it may run at once. Such
- * a server, as on a small device, holds only those that are running.
- */
-export function preparedForCall(tool: ToolFeature, server: ServerContext): PreparedTool {
-  if (typeof tool.kept !== 'string') return tool.kept;
-  const definition = definitionOf(tool);
-  const prepared = prepareTool(tool.key, definition, definition.inputSchema, definition.outputSchema);
-  if (server.features('tool').size <= (server.options.maxInFlight ?? MAX_IN_FLIGHT)) tool.kept = prepared;
+/** A tool that is about to be called. It stays prepared for the next call, unless the server is short of memory. */
+export function preparedForCall(tool: ToolFeature, { options }: ServerContext): PreparedTool {
+  if (typeof tool.stored !== 'string') return tool.stored;
+  const prepared = prepareFromJson(tool.stored);
+  const { maxMessageBytes = MAX_MESSAGE_BYTES } = options;
+  if (maxMessageBytes > SMALL_MESSAGE_BYTES && !Object.isFrozen(tool)) tool.stored = prepared;
   return prepared;
+}
+
+function prepareFromJson(json: string): PreparedTool {
+  const definition: Tool = JSON.parse(json);
+  return prepareTool(definition.name, definition, definition.inputSchema, definition.outputSchema);
 }

@@ -186,7 +186,9 @@ export class Server {
       const { type, key } = feature;
       if (key === undefined) continue;
       if (this.features(type).get(key)) {
-        for (const added of features.slice(0, index)) this.features(added.type).delete(added.key ?? '');
+        for (const added of features.slice(0, index)) {
+          if (added.key !== undefined) this.features(added.type).delete(added.key);
+        }
         throw new TypeError(`There is already a ${type} "${key}"`);
       }
       this.features(type).set(key, feature);

@@ -11,11 +11,11 @@ import type { CallToolResult, ContentBlock, Described, Tool, ToolAnnotations } f
 import type { Checked, Checker, Schema } from '../schema/checker.ts';
 import type { Infer, InferInput, StandardSchema } from '../schema/infer.ts';
 import type { Call, ServerCall } from './call.ts';
-import { isContentType, toContentBlock } from './content.ts';
+import { requiredStringsOf, toContentBlock } from './content.ts';
 import { checkTool } from './definitions.ts';
 import { after, isPromise } from './maybe-promise.ts';
 import { expectParam, featureNamed } from './params.ts';
-import { definitionOf, preparedForCall, prepareTool, type ToolFeature, toJson } from './prepared-tool.ts';
+import { definitionOf, preparedForCall, prepareTool, storedForm, type ToolFeature } from './prepared-tool.ts';
 import { isInterim } from './result.ts';
 import { page } from './page.ts';
 import type { Feature, CapabilityHandlers } from './server.ts';
@@ -79,9 +79,8 @@ export function tool<
 ): TypedTool<Name, InferInput<Input>, Output extends StandardSchema ? Infer<Output> : InferInput<Output>> {
   checkTool(name, options, handler);
   const { input = { type: 'object' }, output, ...described } = options;
-  const prepared = prepareTool(name, described, input, output);
-  const kept = toJson(prepared) ?? prepared;
-  const feature: ToolFeature = { type: 'tool', key: name, capabilityHandlers: tools, handler, kept };
+  const stored = storedForm(prepareTool(name, described, input, output));
+  const feature: ToolFeature = { type: 'tool', key: name, capabilityHandlers: tools, handler, stored };
   return feature;
 }
 
@@ -196,7 +195,7 @@ function asResult(outcome: unknown): JsonObject {
   // A model reads only `content`, so a reason that is given under another name would never reach it.
   const reason = outcome.isError && !outcome.content && (outcome.message ?? outcome.error);
   if (reason && outcome.text === undefined) return { ...outcome, content: messageOf(reason) };
-  if (outcome.content || !(isContentType(outcome.type) || typeof outcome.text === 'string')) return outcome;
+  if (outcome.content || !(requiredStringsOf(outcome.type) || typeof outcome.text === 'string')) return outcome;
   const { structuredContent, isError, ...block } = outcome;
   return { content: { type: 'text', ...block }, structuredContent, isError };
 }

@@ -35,3 +35,14 @@ test('two readers, one ahead of the other, each get their own next page', () => 
   assert.deepEqual(list.page(ahead, 1).values, ['d']);
   assert.deepEqual(list.page(behind, 2).values, ['b', 'c']);
 });
+
+test('pages that are asked for twice cost one pass over the keys, and not one each', () => {
+  const list = listOf(...Array.from({ length: 100 }, (_, n) => `key ${n}`));
+  let reads = 0;
+  const keys = new Proxy(list.keys(), { get: (target, name) => (reads++, target[name]) });
+  list.keys = () => keys;
+  for (let n = 0; n < 100; n++) {
+    for (let time = 0; time < 2; time++) assert.deepEqual(list.page(`from:key ${n}`, 1).values, [`key ${n}`]);
+  }
+  assert.ok(reads < 1000, `${reads} reads`);
+});

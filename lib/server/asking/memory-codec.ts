@@ -13,7 +13,7 @@ export interface HeldStateLimits {
   maxHeldBytes?: number;
 }
 
-/** How many states are kept after their round has been answered, for a client that lost the response and repeats it. */
+/** The most states that are kept once their round is answered, for a client that lost the response and repeats it. */
 const MAX_ANSWERED = 8;
 
 /** What one connection holds. */

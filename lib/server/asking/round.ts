@@ -23,7 +23,7 @@ import { MISSING_CAPABILITY } from '../../protocol/revisions.ts';
 import { checkerFor, type Schema } from '../../schema/checker.ts';
 import { validate } from '../../schema/compile.ts';
 import type { Infer } from '../../schema/infer.ts';
-import { type Call, type Handler, ServerCall } from '../call.ts';
+import type { Call, Handler, ServerCall } from '../call.ts';
 import type { RequestStateCodec } from '../environment.ts';
 import { formForRevision, samplingForRevision } from './questions.ts';
 
@@ -120,8 +120,9 @@ export function runRound<Args>(
     let outcome: unknown;
     let failure: { error: unknown } | undefined;
     try {
-      // A copy, so that a branch of the handler that outlives this run cannot ask in the next.
-      const extended = Object.setPrototypeOf({ ...(call as Call), ...askers }, ServerCall.prototype);
+      // A copy, so that a branch of the handler that outlives this run cannot ask in the next. It inherits the
+      // call's getters.
+      const extended = Object.setPrototypeOf({ ...(call as Call), ...askers }, call);
       outcome = await handler(args, extended);
     } catch (error) {
       failure = { error };
