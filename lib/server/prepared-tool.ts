@@ -24,6 +24,8 @@ export interface ToolFeature extends Feature {
   handler: Handler<never, unknown>;
   /** The JSON of its definition, or the tool as prepared. */
   stored: string | PreparedTool;
+  /** Its options besides the schemas, if one is an object such as `annotations`, which its owner may still change. */
+  described?: object;
 }
 
 /** Reads a tool's schemas, and throws a `TypeError` if one is wrong. `described` is the rest of its definition. */
@@ -46,7 +48,7 @@ export function storedForm(prepared: PreparedTool): ToolFeature['stored'] {
   if (input.isOfLibrary || output?.isOfLibrary || !input.jsonSchema.type) return prepared;
   try {
     const json = JSON.stringify(definition);
-    prepareFromJson(json);
+    prepareAgain(JSON.parse(json));
     return json;
   } catch {
     // JSON cannot hold all of it: `maximum: Infinity`, for one, comes back as null.
@@ -55,19 +57,17 @@ export function storedForm(prepared: PreparedTool): ToolFeature['stored'] {
 }
 
 /** A tool as it is listed. */
-export const definitionOf = ({ stored }: ToolFeature): Tool =>
-  typeof stored === 'string' ? JSON.parse(stored) : stored.definition;
+export const definitionOf = ({ stored, described }: ToolFeature): Tool =>
+  typeof stored === 'string' ? Object.assign(JSON.parse(stored), described) : stored.definition;
 
 /** A tool that is about to be called. It stays prepared for the next call, unless the server is short of memory. */
 export function preparedForCall(tool: ToolFeature, { options }: ServerContext): PreparedTool {
   if (typeof tool.stored !== 'string') return tool.stored;
-  const prepared = prepareFromJson(tool.stored);
+  const prepared = prepareAgain(definitionOf(tool));
   const { maxMessageBytes = MAX_MESSAGE_BYTES } = options;
   if (maxMessageBytes > SMALL_MESSAGE_BYTES && !Object.isFrozen(tool)) tool.stored = prepared;
   return prepared;
 }
 
-function prepareFromJson(json: string): PreparedTool {
-  const definition: Tool = JSON.parse(json);
-  return prepareTool(definition.name, definition, definition.inputSchema, definition.outputSchema);
-}
+const prepareAgain = (definition: Tool): PreparedTool =>
+  prepareTool(definition.name, definition, definition.inputSchema, definition.outputSchema);

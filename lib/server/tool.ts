@@ -81,6 +81,7 @@ export function tool<
   const { input = { type: 'object' }, output, ...described } = options;
   const stored = storedForm(prepareTool(name, described, input, output));
   const feature: ToolFeature = { type: 'tool', key: name, capabilityHandlers: tools, handler, stored };
+  if (Object.values(described).some((option) => typeof option === 'object')) feature.described = described;
   return feature;
 }
 

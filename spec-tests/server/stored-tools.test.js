@@ -54,6 +54,16 @@ for (const maxMessageBytes of [undefined, 4096]) {
     assert.deepEqual((await ask('tools/list')).result.tools[0], listed);
   });
 
+  test(`a later change to a tool's annotations is listed, with maxMessageBytes ${maxMessageBytes}`, async () => {
+    const annotations = { readOnlyHint: true };
+    const { ask, call } = open(STATELESS, [tool('t', { annotations }, show)], { maxMessageBytes });
+    for (const readOnlyHint of [false, true]) {
+      annotations.readOnlyHint = readOnlyHint;
+      assert.deepEqual((await ask('tools/list')).result.tools[0].annotations, { readOnlyHint });
+      await call('t');
+    }
+  });
+
   test(`a later change to a schema is neither listed nor checked, with maxMessageBytes ${maxMessageBytes}`, async () => {
     const input = around({ enum: ['a'] });
     const { ask, call } = open(STATELESS, [tool('t', { input }, show), echo], { maxMessageBytes });
