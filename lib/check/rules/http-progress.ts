@@ -4,7 +4,7 @@
 import { BoundedMap, idKey } from '../maps.ts';
 import type { Rule } from '../rule.ts';
 import { member } from '../values.ts';
-import { viewOf, WITH_SESSIONS } from './views/http.ts';
+import { LAST_ID, viewOf, WITH_SESSIONS } from './views/http.ts';
 
 export const httpProgressRules: Rule[] = [
   {
@@ -30,7 +30,7 @@ export const httpProgressRules: Rule[] = [
           const hasToken = (one: { params: typeof params }) =>
             idKey(member(one.params._meta, 'progressToken')) === token;
           const [here, own] = [viewOf(event, conversation), conversation.exchanges.get(exchangeOf.get(token) ?? NaN)];
-          if (!here || here.asked['last-event-id'] !== undefined) return;
+          if (!here || here.asked[LAST_ID] !== undefined) return;
           if (here.sent.some(hasToken)) return true;
           const request = own?.sent.find(hasToken);
           // A task outlives its request, and a request that has lost its stream has no other way to report.

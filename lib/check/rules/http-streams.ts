@@ -1,41 +1,27 @@
-// Rules for the event streams of Streamable HTTP. A server may answer a POST with a stream that carries messages about
-// the request, and then its response. Before 2026-07-28, a client may also open a stream with GET, and resume a broken
-// one from the id of its last event.
+// Rules for the event stream with which a server may answer a POST. It carries messages about the request, and then
+// its response.
 // https://modelcontextprotocol.io/specification/2026-07-28/basic/transports/streamable-http#receiving-messages
-// https://modelcontextprotocol.io/specification/2025-11-25/basic/transports#resumability-and-redelivery
 import { META_SUBSCRIPTION } from '../../protocol/revisions.ts';
-import { BoundedMap } from '../maps.ts';
 import { ALL, type Outcome, type Rule, STATELESS } from '../rule.ts';
 import type { TranscriptEvent } from '../transcript.ts';
 import { member } from '../values.ts';
 import {
-  followsHandshake,
+  hasData,
+  type HttpView,
   isInStream,
-  isHttpRequest,
   isResponse,
-  acceptNames,
   on,
   owedIn,
   SENDING,
   SESSION_HEADER,
-  sessionOf,
   SESSIONS_PAGE,
   STATELESS_PAGE,
-  STREAM,
   STREAMABLE,
-  contentTypeOf,
-  VERSION_HEADER,
-  type HttpView,
   viewOf,
   WITH_SESSIONS,
 } from './views/http.ts';
 
-const LISTENING = `${SESSIONS_PAGE}#listening-for-messages-from-the-server`;
-const RESUMING = `${SESSIONS_PAGE}#resumability-and-redelivery`;
 const RECEIVING = `${STATELESS_PAGE}#receiving-messages`;
-const LAST_ID = 'last-event-id';
-
-const hasData = ({ message, raw }: TranscriptEvent) => message !== undefined || !!raw;
 
 /** The stream of a POST that held a request. That of `initialize` opens before any revision is agreed. */
 const isInCall = (view: HttpView) =>
@@ -57,29 +43,6 @@ function having(field: 'id' | 'retry', check: (view: HttpView, had: boolean) => 
       return check(view, streams.has(view.request));
     }),
   };
-}
-
-/** A check of each event that has an id, but the first, which knows on what stream each id was first seen. */
-function withIds(check: (view: HttpView, first: EventIdUse | undefined, resumed: EventIdUse | undefined) => Outcome) {
-  const seen = new BoundedMap<string, EventIdUse>();
-  return {
-    event: on(isInStream, (view) => {
-      const { event, asked, given, request } = view;
-      const [id, session] = [event.http?.sse?.id, asked[SESSION_HEADER] ?? given[SESSION_HEADER]];
-      if (!id) return undefined;
-      const [first, resumed] = [id, asked[LAST_ID]].map((one) => seen.get(`${session} ${one}`));
-      const stream = asked[LAST_ID] ? resumed?.stream : request.line;
-      const isFirstId = seen.size === 0;
-      if (!first) seen.set(`${session} ${id}`, { stream, hasData: hasData(event) });
-      return isFirstId ? undefined : check(view, first, resumed);
-    }),
-  };
-}
-
-interface EventIdUse {
-  /** The line of the request that began the stream, if that is known. */
-  stream: number | undefined;
-  hasData: boolean;
 }
 
 export const httpStreamRules: Rule[] = [
@@ -186,121 +149,5 @@ export const httpStreamRules: Rule[] = [
     spec: { '2024-11-05': `${SESSIONS_PAGE}#http-with-sse`, ...SENDING },
     message: ({ event: { http } }) =>
       http?.sse ? (http.sse.event || 'message') === 'message' || 'it has another type' : undefined,
-  },
-  {
-    id: 'http/get-accept',
-    level: 'MUST',
-    revisions: WITH_SESSIONS,
-    role: 'client',
-    says: 'The Accept header of a GET lists text/event-stream.',
-    remedy: 'Send `Accept: text/event-stream` with the GET.',
-    spec: LISTENING,
-    event: on(isHttpRequest, ({ method, asked }) =>
-      method === 'GET' ? acceptNames(asked, STREAM) || `Accept is ${asked.accept ?? 'missing'}` : undefined,
-    ),
-  },
-  {
-    id: 'http/get-stream',
-    level: 'MUST',
-    revisions: WITH_SESSIONS,
-    role: 'server',
-    says: 'A GET gets an event stream, or else 405.',
-    remedy: 'Give 405 to a GET if the server offers no stream.',
-    spec: LISTENING,
-    stateful() {
-      let denied: HttpView | undefined;
-      return {
-        event: on(isResponse, (view) => {
-          const { method, asked, given, status, conversation } = view;
-          const isInOrder =
-            asked[SESSION_HEADER] === sessionOf(view) && asked[VERSION_HEADER] === conversation.agreed?.name;
-          if (
-            method === 'POST' &&
-            status === 200 &&
-            denied &&
-            denied.asked[SESSION_HEADER] === asked[SESSION_HEADER] &&
-            view.request.line > denied.event.line
-          ) {
-            const see = [denied.request, denied.event];
-            denied = undefined;
-            return { found: 'a GET got 404, yet its session goes on', see };
-          }
-          if (method !== 'GET' || !followsHandshake(view) || !acceptNames(asked, STREAM) || asked[LAST_ID])
-            return undefined;
-          if (status === 405 || (status === 200 && contentTypeOf(given) === STREAM)) return true;
-          // With credentials, which a transcript hides, the session may be another user's.
-          if (isInOrder && status === 404 && asked[SESSION_HEADER] && !asked.authorization) denied = view;
-          // The session may have ended, or the server may not yet have seen the last stream close.
-          if (!isInOrder || status === 409 || (asked[SESSION_HEADER] && (status === 404 || conversation.deleted)))
-            return undefined;
-          return `got ${status} with the type ${contentTypeOf(given) ?? 'missing'}`;
-        }),
-      };
-    },
-  },
-  {
-    id: 'http/get-no-answer',
-    level: 'MUST',
-    revisions: WITH_SESSIONS,
-    role: 'server',
-    says: 'The stream of a GET carries no response, unless it resumes that of a request.',
-    remedy: 'Write each answer to the response of its own POST.',
-    spec: LISTENING,
-    message({ kind, event }, conversation) {
-      const view = viewOf(event, conversation);
-      if (view?.method !== 'GET' || !isInStream(view) || view.asked[LAST_ID]) return undefined;
-      return kind !== 'response' || { found: 'it carries a response', see: [view.request] };
-    },
-  },
-  {
-    id: 'http/one-stream',
-    level: 'MUST',
-    revisions: WITH_SESSIONS,
-    role: 'server',
-    says: 'A message is sent on one stream only.',
-    remedy: 'Choose one stream for each message, rather than write to all.',
-    spec: `${SESSIONS_PAGE}#multiple-connections`,
-    // Two notifications may be alike, so only a request can be known for the same one.
-    message({ kind, id, value, event }, conversation) {
-      const view = viewOf(event, conversation);
-      if (kind !== 'request' || !view || !isInStream(view) || view.asked[LAST_ID]) return undefined;
-      const twin = conversation.find('server', id);
-      const other = twin && viewOf(twin.event, conversation);
-      const isElsewhere =
-        other && other.request !== view.request && other.asked[SESSION_HEADER] === view.asked[SESSION_HEADER];
-      if (!twin || !isElsewhere || JSON.stringify(twin.value) !== JSON.stringify(value)) return true;
-      return { found: 'the same request came on two streams', see: [twin.event] };
-    },
-  },
-  {
-    id: 'http/event-id-unique',
-    level: 'MUST',
-    revisions: WITH_SESSIONS,
-    role: 'server',
-    says: 'No two events of a session have the same id.',
-    remedy: "Make each id of the stream's name and a counter.",
-    spec: RESUMING,
-    stateful: () =>
-      withIds(({ asked, event, request }, first) => {
-        if (asked[LAST_ID]) return undefined;
-        // An empty event may repeat how far its own stream has come.
-        if (!first || (first.stream === request.line && !(first.hasData && hasData(event)))) return true;
-        return `the id ${JSON.stringify(event.http?.sse?.id)} was used before`;
-      }),
-  },
-  {
-    id: 'http/resume-own-stream',
-    level: 'MUST',
-    revisions: WITH_SESSIONS,
-    role: 'server',
-    says: 'A stream that is resumed replays nothing from another stream.',
-    remedy: 'Keep events by stream, and replay only the stream that `Last-Event-ID` names.',
-    spec: RESUMING,
-    stateful: () =>
-      withIds(({ asked, event }, first, resumed) =>
-        asked[LAST_ID] && resumed?.stream && hasData(event)
-          ? (first?.stream ?? resumed.stream) === resumed.stream || 'this event was first sent on another stream'
-          : undefined,
-      ),
   },
 ];

@@ -9,8 +9,10 @@ import { clientScenarioRules } from './client-scenarios.ts';
 import { elicitationRules } from './elicitation.ts';
 import { fieldRules } from './fields.ts';
 import { httpIntegerRules } from './http-integers.ts';
+import { httpListeningRules } from './http-listening.ts';
 import { httpMirrorRules } from './http-mirrors.ts';
 import { httpProgressRules } from './http-progress.ts';
+import { httpResumingRules } from './http-resuming.ts';
 import { httpSessionRules } from './http-sessions.ts';
 import { httpStreamRules } from './http-streams.ts';
 import { httpVersionHeaderRules } from './http-version-header.ts';
@@ -62,6 +64,8 @@ export const RULES: readonly Rule[] = [
   ...httpRules,
   ...httpSessionRules,
   ...httpStreamRules,
+  ...httpListeningRules,
+  ...httpResumingRules,
   ...httpProgressRules,
   ...httpMirrorRules,
   ...httpVersionHeaderRules,

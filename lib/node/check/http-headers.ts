@@ -5,9 +5,7 @@ import { mirrored, SESSION_HEADER, toHeader, VERSION_HEADER } from '../../http/m
 import { isObject } from '../../jsonrpc/messages.ts';
 import { META_VERSION } from '../../protocol/revisions.ts';
 import type { Tool } from '../../protocol/types.ts';
-import type { Fields } from './http-raw.ts';
-
-export const STREAM = 'text/event-stream';
+import { type Fields, STREAM } from './http-raw.ts';
 
 export class ClientHeaders {
   session?: string;

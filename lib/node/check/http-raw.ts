@@ -3,6 +3,8 @@ import http from 'node:http';
 import https from 'node:https';
 import { type Decoded, decodeUtf8 } from './utf8.ts';
 
+export const STREAM = 'text/event-stream';
+
 /** Headers by lower-case name. One that is `undefined` is left out. */
 export type Fields = Record<string, string | undefined>;
 
@@ -12,8 +14,26 @@ export interface RawResponse {
   body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 }
 
+/** Goes through the user's `fetch`, if there is one and it would leave the headers alone. `given` are the user's own. */
+export async function rawRequest(
+  url: URL,
+  { method, fields, body, signal }: { method: string; fields: Fields; body?: string; signal: AbortSignal },
+  { fetch, headers: given }: { fetch?: typeof globalThis.fetch; headers?: Fields },
+): Promise<RawResponse> {
+  const headers = Object.fromEntries(
+    Object.entries(fields).flatMap(([name, one]) => (one === undefined ? [] : [[name, one]])),
+  );
+  // Fetch has its own ideas of Host and Origin, and may put a saved token where a probe wants none or a made-up one.
+  const probesToken =
+    'authorization' in fields && (!fields.authorization || fields.authorization !== given?.authorization);
+  const isExact = 'host' in fields || 'origin' in fields || probesToken;
+  if (!fetch || isExact) return plainRequest(url, { method, headers, signal }, body);
+  const response = await fetch(url, { method, headers, body, signal, redirect: 'manual' });
+  return { status: response.status, headers: Object.fromEntries(response.headers), body: response.body ?? [] };
+}
+
 /** On a connection of its own, so that what one request breaks is never blamed on the next. */
-export function plainRequest(url: URL, options: http.RequestOptions, body?: string): Promise<RawResponse> {
+function plainRequest(url: URL, options: http.RequestOptions, body?: string): Promise<RawResponse> {
   return new Promise((resolve, reject) => {
     const request = (url.protocol === 'https:' ? https : http).request(
       url,
@@ -28,6 +48,9 @@ export function plainRequest(url: URL, options: http.RequestOptions, body?: stri
     request.on('error', reject).end(body === undefined ? undefined : Buffer.from(body));
   });
 }
+
+export const isStream = ({ headers }: RawResponse): boolean =>
+  headers['content-type']?.toLowerCase().startsWith(STREAM) ?? false;
 
 /** Throws a `RangeError` past `maxBytes`. */
 export async function wholeBody({ body }: RawResponse, maxBytes: number): Promise<Decoded> {

@@ -9,10 +9,12 @@ import { SESSION_HEADER, toHeader } from '../../http/mcp-headers.ts';
 import { messageOf } from '../../jsonrpc/errors.ts';
 import { isObject, MAX_MESSAGE_BYTES } from '../../jsonrpc/messages.ts';
 import type { Tool } from '../../protocol/types.ts';
+import { HandshakeGate } from './handshake-gate.ts';
 import { HeaderRedactor } from './header-redactor.ts';
-import { ClientHeaders, STREAM } from './http-headers.ts';
+import { ClientHeaders } from './http-headers.ts';
 import { lookUpOAuth } from './http-oauth.ts';
-import { eventsOf, type Fields, plainRequest, type RawResponse, wholeBody } from './http-raw.ts';
+import { eventsOf, type Fields, isStream, rawRequest, type RawResponse, STREAM, wholeBody } from './http-raw.ts';
+import { readEndpoint } from './http-sse.ts';
 import type { Decoded } from './utf8.ts';
 
 /** How a check reaches a server over HTTP. */
@@ -72,8 +74,7 @@ class HttpWire implements Wire {
   readonly #redactor: HeaderRedactor;
   readonly #open = new Map<number, OpenExchange>();
   #count = 0;
-  /** Settles when the messages that others must wait for are through. */
-  #gate?: Promise<unknown>;
+  readonly #gate = new HandshakeGate();
   readonly #headers: ClientHeaders;
   #deleted?: string;
   /** Where HTTP+SSE takes its messages. */
@@ -83,7 +84,7 @@ class HttpWire implements Wire {
   constructor(server: KnownServer, onEvent: (event: WireEvent, text?: string) => void) {
     [this.#server, this.#onEvent, this.#redactor] = [server, onEvent, new HeaderRedactor(server.headers ?? {})];
     this.#headers = new ClientHeaders(server.tools);
-    if (server.hasOnlySse) this.#hold(this.#findEndpoint());
+    if (server.hasOnlySse) this.#gate.closeUntil(this.#findEndpoint());
   }
 
   send(text: string | undefined, sending: WireSendOptions = {}): number {
@@ -102,10 +103,10 @@ class HttpWire implements Wire {
     const exchange = this.#begin(sent);
     const start = () => void this.#run(exchange, text, sending);
     // An answer never waits, since the server may want it before it finishes the handshake.
-    if (this.#gate && (method !== undefined || !isObject(sent))) void this.#gate.then(start);
-    else start();
+    if (isObject(sent) && method === undefined) start();
+    else this.#gate.pass(start);
     if (method === 'initialize' || method === 'notifications/initialized') {
-      this.#hold(new Promise<void>((resolve) => (exchange.release = resolve)));
+      this.#gate.closeUntil(new Promise<void>((resolve) => (exchange.release = resolve)));
     }
     return exchange.id;
   }
@@ -118,18 +119,12 @@ class HttpWire implements Wire {
 
   close(): Promise<void> {
     return (this.#closing ??= (async () => {
-      await atMost(this.#gate);
+      await atMost(this.#gate.opening);
       if (this.#headers.session && this.#headers.session !== this.#deleted) {
         await atMost(this.#run(this.#begin(), undefined, { method: 'DELETE' }));
       }
       for (const id of this.#open.keys()) this.drop(id);
     })());
-  }
-
-  #hold(until: Promise<unknown>): void {
-    const gate = (this.#gate = Promise.all([this.#gate, until]));
-    // Opened a turn late, so that nothing overtakes what has queued behind it.
-    void gate.then().then(() => this.#gate === gate && (this.#gate = undefined));
   }
 
   #begin(sent?: unknown): OpenExchange {
@@ -174,25 +169,9 @@ class HttpWire implements Wire {
     this.#forget(exchange);
   }
 
-  async #request(
-    { leaving: { signal } }: OpenExchange,
-    method: string,
-    fields: Fields,
-    body?: string,
-  ): Promise<RawResponse> {
+  #request({ leaving: { signal } }: OpenExchange, method: string, fields: Fields, body?: string): Promise<RawResponse> {
     const url = (method === 'POST' && this.#endpoint) || this.#server.url;
-    const headers = Object.fromEntries(
-      Object.entries(fields).flatMap(([name, one]) => (one === undefined ? [] : [[name, one]])),
-    );
-    // Fetch has its own ideas of Host and Origin, and may put a saved token where a probe wants none or a made-up one.
-    const probesToken =
-      'authorization' in fields &&
-      (!fields.authorization || fields.authorization !== this.#server.headers?.authorization);
-    const isExact = 'host' in fields || 'origin' in fields || probesToken;
-    const { fetch } = this.#server;
-    if (!fetch || isExact) return plainRequest(url, { method, headers, signal }, body);
-    const response = await fetch(url, { method, headers, body, signal, redirect: 'manual' });
-    return { status: response.status, headers: Object.fromEntries(response.headers), body: response.body ?? [] };
+    return rawRequest(url, { method, fields, body, signal }, this.#server);
   }
 
   async #read(exchange: OpenExchange, received: RawResponse): Promise<void> {
@@ -237,12 +216,7 @@ class HttpWire implements Wire {
     const timer = setTimeout(() => this.#forget(exchange), GRACE_MS);
     try {
       const received = await this.#request(exchange, 'GET', headers);
-      const events = eventsOf(received, maxMessageBytes);
-      let first = isStream(received) ? (await events.next()).value : undefined;
-      while (first && !first.data?.text) first = (await events.next()).value;
-      const endpoint = first?.event === 'endpoint' ? new URL(first.data?.text.trim() ?? '', url) : undefined;
-      // The user's credentials go to no other origin.
-      if (endpoint?.origin !== url.origin) throw new Error('not HTTP+SSE');
+      const { endpoint, events } = await readEndpoint(received, url, maxMessageBytes);
       [this.#endpoint, this.#server.hasOnlySse] = [endpoint, true];
       this.#onEvent({
         from: 'client',
@@ -308,9 +282,6 @@ class HttpWire implements Wire {
     this.#forget(exchange);
   }
 }
-
-const isStream = ({ headers }: RawResponse): boolean =>
-  headers['content-type']?.toLowerCase().startsWith(STREAM) ?? false;
 
 function atMost(work: Promise<unknown> | undefined): Promise<void> {
   return new Promise((resolve) => {

@@ -8,6 +8,7 @@ export const STREAMABLE = /* @__PURE__ */ since('2025-03-26');
 export const WITH_SESSIONS = /* @__PURE__ */ between('2025-03-26', '2025-11-25');
 export const SESSION_HEADER = 'mcp-session-id';
 export const VERSION_HEADER = 'mcp-protocol-version';
+export const LAST_ID = 'last-event-id';
 export const STREAM = 'text/event-stream';
 
 export const SESSIONS_PAGE = 'basic/transports';
@@ -56,6 +57,8 @@ export const isResponse = ({ event, response, status, conversation }: HttpView):
 /** Any event of a response that is a stream. */
 export const isInStream = ({ given, conversation }: HttpView): boolean =>
   contentTypeOf(given) === STREAM && !conversation.isSse;
+
+export const hasData = ({ message, raw }: TranscriptEvent): boolean => message !== undefined || !!raw;
 
 export const contentTypeOf = (headers: HttpView['given']): string | undefined =>
   headers['content-type']?.split(';')[0]?.trim().toLowerCase();
