@@ -36,6 +36,16 @@ export function cut(text: string, start = 0): string {
   return `${from > 0 ? '…' : ''}${part}${from + MAX_QUOTE < text.length ? '…' : ''}`;
 }
 
+/** A text of several lines, such as the end of a peer's stderr, as part of a sentence: each break becomes ` ⏎ `. */
+export const onOneLine = (text: string): string =>
+  text.includes('\n')
+    ? text
+        .split('\n')
+        .map((line) => line.trim())
+        .filter(Boolean)
+        .join(' ⏎ ')
+    : text;
+
 /** Where a path leads in a value's JSON text. If a member is missing, that is where its owner starts. */
 function offsetOf(value: unknown, [step, ...rest]: readonly string[]): number {
   if (step === undefined || typeof value !== 'object' || value === null) return 0;

@@ -1,8 +1,9 @@
 // The judge: it holds each event of a conversation to every rule that binds its sender. A live check and the check
 // of a recording both end here, so a verdict never depends on where the events came from.
 import type { Revision, RevisionName } from '../protocol/revisions.ts';
+import { CheckRedactor } from './check-redactor.ts';
 import { Conversation, type Sha256 } from './conversation.ts';
-import { cut, quoteEvent } from './evidence.ts';
+import { cut, onOneLine, quoteEvent } from './evidence.ts';
 import { addFinding, type Finding } from './findings.ts';
 import { BoundedMap } from './maps.ts';
 import { offenderOf } from './offender.ts';
@@ -48,6 +49,7 @@ export class Judge {
   /** The revisions that the server has spoken. */
   readonly revisions = new Set<RevisionName>();
   readonly #sides: readonly Side[];
+  readonly #redactor: CheckRedactor;
   readonly #byName = new BoundedMap<string, JudgedSession>(200);
   readonly #byExchange = new BoundedMap<number, JudgedSession>(2_000);
   #session: JudgedSession;
@@ -57,9 +59,11 @@ export class Judge {
     sides: readonly Side[] = ['client', 'server'],
     verdicts = noVerdicts(),
     sha256?: Sha256,
+    redactor = new CheckRedactor(),
   ) {
     this.#session = { conversation: new Conversation(header, undefined, sha256), watchers: watchers() };
     this.#sides = sides;
+    this.#redactor = redactor;
     this.verdicts = verdicts;
   }
 
@@ -126,7 +130,7 @@ export class Judge {
 
   /**
    * Runs one hook of every rule that binds `side`, and adds the outcomes to the verdicts. `events` are the evidence, and
-   * `seen` is the message that is judged or that got no answer.
+   * `seen` is the message that is judged or that got no answer. The rules see these whole; a finding has no secret.
    */
   #apply(
     side: Side,
@@ -137,6 +141,7 @@ export class Judge {
     seen?: SeenMessage,
   ) {
     if (!this.#sides.includes(side)) return;
+    const redactor = this.#redactor;
     for (const { rule, index } of binding(side, revision, hook)) {
       const outcome = check(this.#session.watchers[index] ?? rule);
       const verdict = outcome === undefined ? undefined : this.verdicts.get(rule.id);
@@ -144,22 +149,24 @@ export class Judge {
       const breaches = breachesOf(outcome);
       verdict[breaches.length > 0 ? 'broken' : 'kept']++;
       for (const breach of breaches) {
-        const { found, see = [], spec = rule.spec } = breach;
-        const offender = offenderOf(rule.id, breach, seen);
+        const { see = [], spec = rule.spec } = breach;
+        const found = cut(onOneLine(redactor.text(breach.found)));
+        const offender = offenderOf(rule.id, breach, seen, redactor);
         const { pointer } = offender;
-        const place = seen && pointer ? { value: seen.value, pointer } : undefined;
+        const placeIn = (event: TranscriptEvent) =>
+          event === seen?.event && pointer ? { value: redactor.value(seen.value), pointer } : undefined;
         const quote = () =>
           [...new Set([...see, ...events])]
             .sort((one, other) => one.line - other.line)
-            .map((event) => quoteEvent(event, event === seen?.event ? place : undefined));
+            .map((event) => quoteEvent(redactor.event(event), placeIn(event)));
         const finding: Finding = {
           side,
           revision: revision?.name,
-          found: cut(found),
+          found,
           link: linkOf({ ...rule, spec }, revision?.name),
           lines: [],
           ...offender,
-          ...(breach.case && { cases: [{ name: breach.case, found: cut(found), lines: [] }] }),
+          ...(breach.case && { cases: [{ name: breach.case, found, lines: [] }] }),
           count: 1,
           revisions: revision ? [revision.name] : [],
         };

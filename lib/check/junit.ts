@@ -36,7 +36,9 @@ function bodyOf({ status, rule, findings, needs }: RuleReport): string {
 const describeFinding = (finding: Finding): string[] => [
   `${whoAndWhen(finding)}${finding.known ? ', known' : ''}: ${finding.found}`,
   ...(whereOf(finding) ? [`  in ${whereOf(finding)}`] : []),
-  ...finding.lines.map(({ line, from, text }) => `  line ${line}, ${from}: ${text}`),
+  ...finding.lines.flatMap(({ line, from, text }) =>
+    text.split(/\r?\n/).map((part, index) => (index === 0 ? `  line ${line}, ${from}: ${part}` : `    ${part}`)),
+  ),
   `  ${finding.link}`,
 ];
 

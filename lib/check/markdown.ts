@@ -43,7 +43,10 @@ function describeRule({ rule, status, findings, unlisted = 0 }: RuleReport): str
 
 function describeFinding(finding: Finding): string[] {
   const where = whereOf(finding);
-  const quoted = finding.lines.map(({ from, text }) => `${from}: ${visible(text)}`).join('\n');
+  // The end of a peer's stderr may have several lines. Indented, none can pass for another event.
+  const quoted = finding.lines
+    .map(({ from, text }) => `${from}: ${text.split(/\r?\n/).map(visible).join('\n  ')}`)
+    .join('\n');
   const fence = backticksAround(quoted, 3);
   return [
     `Found, of the ${whoAndWhen(finding)}${where && `, in ${code(where)}`}: ${code(finding.found)}`,

@@ -1,5 +1,6 @@
 // Who is at fault in a breach, and where. The answer must be the same in every run, since a baseline records it: so a
 // listed tool is known by its name and not by its index, and a name that the checker made up is no offender.
+import type { CheckRedactor } from './check-redactor.ts';
 import { cut } from './evidence.ts';
 import { shortKey } from './maps.ts';
 import type { Breach } from './rule.ts';
@@ -28,14 +29,20 @@ const KINDS = [
 const BENEATH_METHODS = /^(stdio|http|lifecycle|meta|jsonrpc)\/(?!answered$)/;
 
 /** The offender in a breach of a rule. `seen` is the message that was judged, or the request that got no answer. */
-export function offenderOf(ruleId: string, breach: Breach, seen: SeenMessage | undefined): Offender {
+export function offenderOf(
+  ruleId: string,
+  breach: Breach,
+  seen: SeenMessage | undefined,
+  redactor: CheckRedactor,
+): Offender {
   const pointer = breach.pointer ?? pointerOfFirst(breach.within, seen?.value);
   const [root, list, index = ''] = stepsOf(pointer ?? '');
   const listed = root === 'result' ? KINDS.find((one) => one.list === list) : undefined;
   const item = listed && nameOf(listed, dig(seen?.value, 'result', listed.list, index));
   const subject = breach.subject ?? item ?? (breach.case || BENEATH_METHODS.test(ruleId) ? undefined : askedFor(seen));
   const place = (item ? pointer?.replace(/^(\/[^/]*){3}/, '') : pointer)?.replace(/\/\d+(?=\/|$)/g, '/*');
-  return { subject: shortened(subject), pointer: shortened(pointer), place: shortened(place) };
+  const shown = (text: string | undefined) => shortened(text && redactor.text(text));
+  return { subject: shown(subject), pointer: shown(pointer), place: shown(place) };
 }
 
 /** What a request names, or else its method. */

@@ -21,6 +21,7 @@ export function redacted(event: WireEvent, redactor: RecordingRedactor): WireEve
   const places: string[] = [];
   const shown = { ...event };
   if (http?.headers) shown.http = { ...http, headers: redactor.value(http.headers, []) as typeof http.headers };
+  if (typeof http?.body === 'string') shown.http = { ...http, ...shown.http, body: redactor.text(http.body) };
   if (raw !== undefined) shown.raw = redactor.text(raw);
   if (end !== undefined) shown.end = redactor.text(end);
   if (message !== undefined) {

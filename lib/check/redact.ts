@@ -4,7 +4,10 @@ import { isObject } from '../jsonrpc/messages.ts';
 import { applyRedactions, type Redaction, Redactor } from '../protocol/redactor.ts';
 import { pointerTo } from './values.ts';
 
-const REDACTED = '[redacted]';
+export const REDACTED = '[redacted]';
+
+/** A shorter value is not searched for. */
+export const SHORTEST_SECRET = 6;
 
 /** A credential found in a message is remembered, so that its repeats are hidden too. These bound that memory. */
 const MOST_LEARNED = 100;
@@ -22,9 +25,12 @@ export const isSecretName = (name: string): boolean =>
     name.replace(/[-_ ]/g, ''),
   );
 
+/** A credential without the scheme that a header puts before it. */
+export const bareSecret = (secret: string): string => secret.trim().replace(/^(Bearer|Basic|Token) +/i, '');
+
 /** Redacts the messages of one recording, and learns further secrets from them as it goes. */
 export class RecordingRedactor {
-  readonly #known = new Redactor(6);
+  readonly #known = new Redactor(SHORTEST_SECRET);
   #learned = 0;
 
   constructor(secrets: Iterable<string>) {
@@ -71,7 +77,7 @@ export class RecordingRedactor {
   }
 
   #add(secret: string): void {
-    const bare = secret.trim().replace(/^(Bearer|Basic|Token) +/i, '');
+    const bare = bareSecret(secret);
     if (!REDACTED.includes(bare)) this.#known.add(bare, REDACTED);
   }
 }

@@ -2,6 +2,8 @@
 import type { Sha256 } from './conversation.ts';
 import type { RevisionName } from '../protocol/revisions.ts';
 import type { BaselineEntry } from './baseline.ts';
+import { CheckRedactor } from './check-redactor.ts';
+import { onOneLine } from './evidence.ts';
 import { withoutRepeats } from './findings.ts';
 import { Judge, type Verdict, type Verdicts } from './judge.ts';
 import { type Side, TranscriptReader } from './transcript.ts';
@@ -47,21 +49,25 @@ export async function checkTranscript(
   return reportOf(verdicts, { revisions: [...revisions], notes }, strict);
 }
 
+/** The findings are without secrets already. `redactor` takes them out of the rest. */
 export function reportOf(
   verdicts: Verdicts,
   about: Pick<Report, 'revisions' | 'notes' | 'failure'>,
   strict?: boolean,
+  redactor = new CheckRedactor(),
 ): Report {
+  const shown = (text: string) => onOneLine(redactor.text(text));
   const rules = Array.from(verdicts.values(), (verdict): RuleReport => {
     const { rule, kept, broken } = verdict;
     const fails = rule.level === 'MUST' || (strict && rule.level === 'SHOULD');
     const status = broken > 0 ? (fails ? 'failed' : 'warned') : kept > 0 ? 'kept' : 'untried';
-    const needs = status === 'untried' ? verdict.needs : undefined;
+    const needs = status === 'untried' ? verdict.needs && shown(verdict.needs) : undefined;
     return { status, ...verdict, findings: withoutRepeats(verdict.findings), needs };
   });
   const counts = countStatuses(rules);
   const failure = about.failure ?? (counts.untried === rules.length ? 'there was no message to judge' : undefined);
-  return { passed: !failure && counts.failed === 0, ...about, failure, counts, rules };
+  const passed = !failure && counts.failed === 0;
+  return { passed, ...about, notes: about.notes.map(shown), failure: failure && shown(failure), counts, rules };
 }
 
 export function countStatuses(rules: readonly RuleReport[]): Report['counts'] {

@@ -36,7 +36,9 @@ export interface Target {
   timers: Timers;
   /** HTTP only: whether it is reached on loopback. */
   isLocal?: boolean;
-  /** `onEvent` gets both sides' events in the order seen, with credentials redacted. Rejects if it cannot start. */
+  /** The credentials that it gives the server. A check shows none of them, though the server repeats them. */
+  secrets?(): string[];
+  /** `onEvent` gets both sides' events in the order seen, with credentials in headers redacted. Rejects if it cannot start. */
   dial(onEvent: (event: WireEvent) => void): MaybePromise<Wire>;
   /** HTTP only: follows the `WWW-Authenticate` of a 401 to the OAuth metadata, with no credentials. */
   lookUpOAuth?(challenge: string, signal?: Signal): Promise<OAuthLookup[]>;

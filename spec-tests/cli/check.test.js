@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
-import { checkServer, checkTranscript, formatJunit } from 'baremcp/check';
+import { checkServer, checkTranscript, formatJunit, formatMarkdown } from 'baremcp/check';
 import { stdioTarget } from 'baremcp/node/check';
 import '../support/no-tokens.js';
 
@@ -69,6 +69,18 @@ test('a finding shows its rule, its line, what was expected and the link, and do
   assert.doesNotMatch(stdout, /(?!\n)[\p{Cc}\p{Bidi_Control}]/u);
 });
 
+test('the stderr of a server that crashed reads well in each form, and does no harm', async () => {
+  const end = 'exited with status 1; its stderr ended: Error: \x1b[2Jboom\r\n\n    at main (server.js:1)';
+  const lines = [...GOOD, JSON.stringify({ from: 'server', end })];
+  const report = await checkTranscript(lines);
+  const { stdout } = await run(save('crash.jsonl', lines.join('\n')));
+  for (const text of [stdout, formatMarkdown(report), formatJunit(report)]) {
+    assert.match(text, /Error: \\u(001b|\{1b\})\[2Jboom ⏎ at main \(server\.js:1\)/);
+    assert.match(text, /boom\n *\n +at main/);
+    assert.doesNotMatch(text, /\\u(000[ad]|\{[ad]\})|(?!\n)\p{Cc}/u);
+  }
+});
+
 test('a server named by a config is checked over stdio', async () => {
   const echo = { command: process.execPath, args: [at('../../dist/examples/echo.js')] };
   const config = save('mcp.json', JSON.stringify({ mcpServers: { echo } }));
@@ -79,10 +91,10 @@ test('a server named by a config is checked over stdio', async () => {
 });
 
 test('a program that is no server is reported with its output, its status and the end of its stderr', async () => {
-  const args = ['-e', 'console.log("Usage"); console.error("no key: sesame"); process.exitCode = 3'];
+  const args = ['-e', 'console.log("Usage"); console.error("Oops\\nno key: sesame"); process.exitCode = 3'];
   const target = stdioTarget({ command: process.execPath, args, hide: (text) => text.replace('sesame', '***') });
   const { failure } = await checkServer(target, { timers: globalThis, revision: '2025-11-25' });
-  assert.match(failure, /exited with status 3; its stderr ended: no key: \*\*\*; it wrote: Usage$/);
+  assert.match(failure, /exited with status 3; its stderr ended: Oops ⏎ no key: \*\*\*; it wrote: Usage$/);
 });
 
 test('a recording and a server together are wrong usage', async () => {

@@ -1,11 +1,12 @@
 // Checking a live server: finding the revisions that it claims, and running every probe on each.
 import { NEWEST, NEWEST_HANDSHAKE, type Revision, type RevisionName, REVISIONS } from '../../protocol/revisions.ts';
+import { cut } from '../evidence.ts';
 import { noVerdicts } from '../judge.ts';
 import { type Report, reportOf } from '../report.ts';
 import type { Target } from '../wire.ts';
 import { isSettled } from './probe-tracker.ts';
 import { AdaptiveTimeout } from './adaptive-timeout.ts';
-import { type ProbeOptions, Prober } from './prober.ts';
+import { type ProbeOptions, Prober, redactorOf } from './prober.ts';
 import { PROBES } from './probes/index.ts';
 import { probeOAuthMetadata } from './probes/oauth.ts';
 import { probeInvalidToken } from './probes/tokens.ts';
@@ -86,8 +87,7 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
       hasSpoken ||= prober.tracker.hasSpoken;
       if (!hasSpoken) failure = whyNoMcp(prober);
       const { status = 0, error } = prober.tracker.symptoms;
-      if (error)
-        refusal ||= `: ${status >= 300 ? `HTTP status ${status}, ` : ''}${JSON.stringify(error).slice(0, 200)}`;
+      if (error) refusal ||= `: ${status >= 300 ? `HTTP status ${status}, ` : ''}${cut(JSON.stringify(error))}`;
       if (!isClaimed) return;
       revisions.push(revision.name);
       for (const probe of PROBES) if (await prober.ready()) await probe(prober);
@@ -118,12 +118,12 @@ export async function checkServer(target: Target, options: CheckOptions): Promis
     failure ??= `the server did not agree to ${options.revision ?? 'any known revision'}${refusal}`;
   if (revisions.length === 0 && hasFollowedChallenge)
     notes.add('the server wants a login, so only its challenge and its OAuth metadata were checked');
-  return reportOf(verdicts, { revisions, notes: [...notes], failure }, options.strict);
+  return reportOf(verdicts, { revisions, notes: [...notes], failure }, options.strict, redactorOf(target, options));
 }
 
 function whyNoMcp({ gone, tracker, timeoutMs }: Prober): string {
   const { nonJson, status, isMultiline } = tracker.symptoms;
   if (isMultiline) return 'the server never spoke MCP: it spreads its messages over several lines';
   const what = gone ?? (status ? `answered with HTTP status ${status}` : `answered nothing in ${timeoutMs} ms`);
-  return `the server never spoke MCP: it ${what}${nonJson ? `; it wrote: ${nonJson.slice(0, 200)}` : ''}`;
+  return `the server never spoke MCP: it ${what}${nonJson ? `; it wrote: ${cut(nonJson)}` : ''}`;
 }

@@ -1,9 +1,11 @@
 // The prober: a client that can send anything, legal or not. It makes traffic and passes each event to the judge, and
 // judges nothing itself. The probes that use it are in probes/.
 import { now } from '../../jsonrpc/clock.ts';
+import { messageOf } from '../../jsonrpc/errors.ts';
 import type { JsonObject } from '../../jsonrpc/messages.ts';
 import type { Signal, Timers } from '../../jsonrpc/platform.ts';
 import { META_CAPABILITIES, META_CLIENT, META_VERSION, type Revision } from '../../protocol/revisions.ts';
+import { CheckRedactor } from '../check-redactor.ts';
 import type { Sha256 } from '../conversation.ts';
 import { Judge, type Verdicts } from '../judge.ts';
 import type { TranscriptEvent } from '../transcript.ts';
@@ -33,7 +35,9 @@ export interface ProbeOptions {
   maxPages?: number;
   /** Lets the digests of skills be checked. */
   sha256?: Sha256;
-  /** Gets every event. Lines are counted from 2 on each connection, as in a transcript of it. */
+  /** Credentials to keep out of the report and the events, besides those that the target knows of. */
+  secrets?: readonly string[];
+  /** Gets every event, without secrets. Lines are counted from 2 on each connection, as in a transcript of it. */
   onEvent?: (event: TranscriptEvent) => void;
   signal?: Signal;
 }
@@ -42,6 +46,10 @@ export interface ProbeOptions {
 export type Probe = (prober: Prober) => Promise<void>;
 
 const CLIENT = { name: 'baremcp-check', version: '1' };
+
+/** Knows every credential of a live check. */
+export const redactorOf = (target: Target, { secrets = [] }: Pick<ProbeOptions, 'secrets'>): CheckRedactor =>
+  new CheckRedactor([...(target.secrets?.() ?? []), ...secrets]);
 
 /** Probes a server on one revision, over one connection at a time. */
 export class Prober {
@@ -63,6 +71,7 @@ export class Prober {
   isLost = false;
   readonly #verdicts: Verdicts;
   readonly #timeout: AdaptiveTimeout;
+  readonly #redactor: CheckRedactor;
   readonly #waiter = new Waiter();
   #wire?: Wire;
   #judge?: Judge;
@@ -83,6 +92,7 @@ export class Prober {
     timeout = new AdaptiveTimeout(),
   ) {
     this.#timeout = timeout;
+    this.#redactor = redactorOf(target, options);
     [this.target, this.revision, this.#verdicts, this.options] = [target, revision, verdicts, options];
   }
 
@@ -118,10 +128,17 @@ export class Prober {
   async dial(): Promise<void> {
     await this.close();
     if (this.options.signal?.aborted) throw this.options.signal.reason;
-    const judge = (this.#judge = new Judge({ transcript: 1 }, ['server'], this.#verdicts, this.options.sha256));
+    const judge = new Judge({ transcript: 1 }, ['server'], this.#verdicts, this.options.sha256, this.#redactor);
+    this.#judge = judge;
     [this.gone, this.#line, this.#isStuck] = [undefined, 1, false];
     this.tracker.clear();
-    this.#wire = await this.target.dial((event) => judge === this.#judge && this.observe(event));
+    try {
+      this.#wire = await this.target.dial((event) => judge === this.#judge && this.observe(event));
+    } catch (error) {
+      // A server that cannot start is named by its command line. The cause is left out, since it has that too.
+      const message = this.#redactor.text(messageOf(error));
+      throw message === messageOf(error) ? error : new Error(message);
+    }
   }
 
   /** Starts a new connection and greets the server. Resolves to whether it speaks this revision. */
@@ -245,7 +262,7 @@ export class Prober {
   observe(heard: WireEvent): void {
     const event = { ...heard, line: ++this.#line };
     const { from, end } = event;
-    this.options.onEvent?.(event);
+    this.options.onEvent?.(this.#redactor.event(event));
     if (this.#held && this.#held.length < 10_000) this.#held.push(event);
     else if (!this.#held) this.#judge?.see(event);
     if (end && this.#wire && this.tracker.hasSpoken) this.notes.add(`on ${this.revision.name}, the ${from} ${end}`);

@@ -49,7 +49,9 @@ export const jsonrpcRules: Rule[] = [
       const text = raw ?? show(message);
       if (lost === NOT_UTF8) {
         const at = text.indexOf('\ufffd');
-        return `it has ${NOT_UTF8}, shown as U+FFFD in ${JSON.stringify(text.slice(Math.max(0, at - 30), at + 10))}`;
+        const [start, end] = [Math.max(0, at - 30), at + 10];
+        const excerpt = `${start > 0 ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}`;
+        return `it has ${NOT_UTF8}, shown as U+FFFD in ${JSON.stringify(excerpt)}`;
       }
       // ASCII is the same in most encodings, and U+FFFD may hide a byte of which the recorder said nothing.
       return (/[\u0080-\uffff]/.test(text) && !text.includes('\ufffd')) || undefined;

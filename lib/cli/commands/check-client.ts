@@ -1,13 +1,15 @@
 // `baremcp check-client`: play a server to a live client, and judge the client by the rules of the spec.
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { CheckRedactor } from '../../check/check-redactor.ts';
 import { formatLine, type Transcript, type TranscriptEvent } from '../../check/transcript.ts';
 import { messageOf } from '../../jsonrpc/errors.ts';
+import { secretsInCommand } from '../../node/check/secrets.ts';
 import { secretsOf } from '../address.ts';
 import { type Check, REPORT_FLAGS, runCheck } from '../check-output.ts';
 import { type Command, type Invocation, UsageError } from '../command.ts';
-import { StderrLog } from '../stderr-log.ts';
-import { ARROWS, err, oneLine, warn, withProgress } from '../terminal.ts';
+import { warn, withProgress } from '../terminal.ts';
+import { stderrTrace, traceEvent } from './check-trace.ts';
 
 export const checkClientCommand: Command = {
   name: 'check-client',
@@ -35,7 +37,11 @@ async function checkCommandLine(invocation: Invocation): Promise<boolean> {
   const { clientCommand } = await import('../../node/check/client/command.ts');
   const { SCENARIOS } = await import('../../check/client/scenarios.ts');
 
-  const log = new StderrLog(true);
+  const [command = '', ...args] = commandLine;
+  const spawn = { command, args, env: process.env };
+  const secrets = [...secretsOf({ type: 'stdio', spawn, variables: new Map() }), ...secretsInCommand(spawn)];
+  const redactor = new CheckRedactor(secrets);
+  const log = stderrTrace(redactor);
   const client = clientCommand(commandLine, trace ? log.write : undefined);
   if (!client) {
     throw new UsageError(
@@ -52,7 +58,7 @@ async function checkCommandLine(invocation: Invocation): Promise<boolean> {
     throw new UsageError(`--jobs takes a whole number above 0, not "${String(flags.jobs)}"`);
 
   const check: Check = async ({ strict, events }) => {
-    const options = { ...optionsOf(invocation), strict, scenarios, jobs };
+    const options = { ...optionsOf(invocation), strict, scenarios, jobs, redactor };
     const { report, transcripts } = await withProgress('checking', () => checkClient(client, options)).finally(() =>
       log.flush(),
     );
@@ -60,9 +66,7 @@ async function checkCommandLine(invocation: Invocation): Promise<boolean> {
     for (const transcript of transcripts) events?.addTranscript(transcript);
     return report;
   };
-  const [command = '', ...args] = commandLine;
-  const secrets = () => secretsOf({ type: 'stdio', spawn: { command, args, env: process.env }, variables: new Map() });
-  return runCheck(invocation, check, { subject: 'a live client', secrets });
+  return runCheck(invocation, check, { subject: 'a live client' });
 }
 
 /** Stdout belongs to the protocol, so the report goes to a file. */
@@ -92,10 +96,7 @@ async function checkDesktop(invocation: Invocation): Promise<boolean> {
 }
 
 function optionsOf({ revision, timeoutMs, signal, trace }: Invocation) {
-  const onEvent = (scenario: string, { from, line, message, raw, ...rest }: TranscriptEvent) => {
-    const parts = [raw ?? message, Object.keys(rest).length > 0 ? rest : undefined];
-    err.line(err.paint('dim', `${scenario} ${line} ${ARROWS[from]} ${parts.map(oneLine).join(' ').trim()}`));
-  };
+  const onEvent = (scenario: string, event: TranscriptEvent) => traceEvent(event, scenario);
   return { revision, timeoutMs, signal, onEvent: trace ? onEvent : undefined };
 }
 

@@ -1,5 +1,6 @@
 // `baremcp check`: judge a live server, or a recording, by the rules of the spec.
 import { createHash } from 'node:crypto';
+import { CheckRedactor } from '../../check/check-redactor.ts';
 import type { Sha256 } from '../../check/conversation.ts';
 import { createReadStream } from 'node:fs';
 import { basename } from 'node:path';
@@ -7,14 +8,15 @@ import type { Report } from '../../check/report.ts';
 import type { TranscriptEvent } from '../../check/transcript.ts';
 import { messageOf } from '../../jsonrpc/errors.ts';
 import { isObject } from '../../jsonrpc/messages.ts';
+import { savedSecrets, secretsInCommand } from '../../node/check/secrets.ts';
 import type { Progress } from '../../protocol/types.ts';
 import { addressFor, secretsOf } from '../address.ts';
 import { REPORT_FLAGS, runCheck } from '../check-output.ts';
 import { type Command, type Invocation, UsageError } from '../command.ts';
 import type { PageEvents } from '../html-events.ts';
-import { StderrLog } from '../stderr-log.ts';
 import { TARGET_FLAGS, targetFor } from '../target.ts';
-import { ARROWS, err, oneLine, withProgress } from '../terminal.ts';
+import { withProgress } from '../terminal.ts';
+import { stderrTrace, traceEvent } from './check-trace.ts';
 
 const MAX_LINE_CHARACTERS = 134_217_728;
 
@@ -39,10 +41,7 @@ export const checkCommand: Command = {
   run(invocation) {
     const [file] = invocation.operands;
     if (file === undefined)
-      return runCheck(invocation, ({ events }) => checkLive(invocation, events), {
-        subject: 'a live server',
-        secrets: async () => secretsOf(await addressFor(invocation)),
-      });
+      return runCheck(invocation, ({ events }) => checkLive(invocation, events), { subject: 'a live server' });
     return runCheck(invocation, ({ events }) => checkFile(file, invocation, events), {
       subject: basename(file),
       numbered: true,
@@ -56,20 +55,24 @@ async function checkLive(invocation: Invocation, events?: PageEvents): Promise<R
   const { flags, revision, timeoutMs, signal, trace } = invocation;
   if (flags.side !== undefined && flags.side !== 'server')
     throw new UsageError('--side is for a recording; a live check judges the server');
-  const log = new StderrLog(true);
+  const address = await addressFor(invocation);
+  const secrets = [
+    ...secretsOf(address),
+    ...(address.type === 'stdio' ? secretsInCommand(address.spawn) : await savedSecrets(address.url)),
+  ];
+  const log = stderrTrace(new CheckRedactor(secrets));
   const target = await targetFor(invocation, trace ? log.write : undefined);
   const callTools = !!flags['call-tools'] || (flags.call as string[] | undefined);
   let sent = 0;
   let showProgress: ((progress: Progress) => void) | undefined;
   const onEvent = (event: TranscriptEvent) => {
-    const { from, line, message, raw, ...rest } = event;
+    const { from, line, message } = event;
     // Each connection counts its lines anew, after that of a header.
     if (line === 2) events?.begin();
     events?.add(event);
     const method = from === 'client' && isObject(message) && message.method;
     if (typeof method === 'string') showProgress?.({ progress: ++sent, message: `messages sent, the last ${method}` });
-    const parts = [raw ?? message, Object.keys(rest).length > 0 ? rest : undefined];
-    if (trace) err.line(err.paint('dim', `${line} ${ARROWS[from]} ${parts.map(oneLine).join(' ').trim()}`));
+    if (trace) traceEvent(event);
   };
   const options = {
     timers: globalThis,
@@ -78,6 +81,7 @@ async function checkLive(invocation: Invocation, events?: PageEvents): Promise<R
     timeoutMs,
     signal,
     callTools,
+    secrets,
     onEvent,
     sha256,
     callReadOnly: !!flags['call-read-only'],

@@ -1,6 +1,7 @@
 // The checker's wire to a server over HTTP. It sends any text, with the headers that a good client would add unless
 // it is told otherwise, and reports each request, response and server-sent event. It judges nothing.
 // https://modelcontextprotocol.io/specification/2026-07-28/basic/transports/streamable-http
+import { cut } from '../../check/evidence.ts';
 import { BoundedMap, weightOf } from '../../check/maps.ts';
 import type { HttpEventDetails } from '../../check/transcript.ts';
 import { dig, member, membersOf, parseBounded } from '../../check/values.ts';
@@ -15,6 +16,7 @@ import { ClientHeaders } from './http-headers.ts';
 import { lookUpOAuth } from './http-oauth.ts';
 import { eventsOf, type Fields, isStream, rawRequest, type RawResponse, STREAM, wholeBody } from './http-raw.ts';
 import { readEndpoint } from './http-sse.ts';
+import { secretsInHeaders, secretsInUrl } from './secrets.ts';
 import type { Decoded } from './utf8.ts';
 
 /** How a check reaches a server over HTTP. */
@@ -43,6 +45,7 @@ export function httpTarget(url: string | URL, options: HttpTargetOptions = {}): 
     transport: 'http',
     timers: globalThis,
     isLocal,
+    secrets: () => [...secretsInHeaders(headers), ...secretsInUrl(server.url)],
     dial: (onEvent) => new HttpWire(server, onEvent),
     lookUpOAuth: (challenge, signal) => lookUpOAuth(server.url, challenge, signal),
   };
@@ -185,7 +188,7 @@ class HttpWire implements Wire {
       // An error page, or a word of thanks, does not claim to be a message.
       const isMessage =
         isRpc || (status === 200 && text !== '' && /^application\/json/i.test(headers['content-type'] ?? ''));
-      const body = isMessage || text === '' ? {} : { body: this.#redactor.text(text).slice(0, 400) };
+      const body = isMessage || text === '' ? {} : { body: cut(this.#redactor.text(text)) };
       return this.#hear(exchange, { ...head, ...body, closed: true }, isMessage ? whole : undefined);
     }
     this.#hear(exchange, head);

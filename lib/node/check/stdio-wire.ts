@@ -7,6 +7,8 @@ import { LineSplitter } from '../../jsonrpc/lines.ts';
 import { MAX_MESSAGE_BYTES } from '../../jsonrpc/messages.ts';
 import { launch, stop } from '../process.ts';
 import type { SpawnOptions } from '../spawn.ts';
+import { secretsInCommand } from './secrets.ts';
+import { StderrTail } from './stderr-tail.ts';
 import { decodeUtf8 } from './utf8.ts';
 
 /** How to start a server that is to be checked. */
@@ -16,9 +18,6 @@ export interface StdioTargetOptions extends SpawnOptions {
   /** Takes secrets out of what is quoted from its stderr. */
   hide?: (text: string) => string;
 }
-
-const STDERR_KEPT = 8192;
-const STDERR_QUOTED = 300;
 
 /** How long the pipes may stay open after an exit, or the process after its output ends. */
 const LINGER_MS = 100;
@@ -30,9 +29,11 @@ export function stdioTarget(options: StdioTargetOptions): Target {
   return {
     transport: 'stdio',
     timers: globalThis,
+    secrets: () => secretsInCommand(options),
     async dial(onEvent) {
       const child = await launch(options, name).catch(({ message }: Error) => Promise.reject(new Error(hide(message))));
-      let [stderr, isOver] = ['', false];
+      const stderr = new StderrTail();
+      let isOver = false;
       let closing: Promise<void> | undefined;
       let timer: NodeJS.Timeout | undefined;
       let onOver = () => {};
@@ -46,8 +47,7 @@ export function stdioTarget(options: StdioTargetOptions): Target {
       const reportEnd = () => {
         const { exitCode, signalCode } = child;
         const exit = exitCode === null ? 'closed its output' : `exited with status ${exitCode}`;
-        const last = hide(stderr).trim().slice(-STDERR_QUOTED);
-        const end = `${signalCode ? `was killed by ${signalCode}` : exit}${last && `; its stderr ended: ${last}`}`;
+        const end = `${signalCode ? `was killed by ${signalCode}` : exit}${stderr.quote(hide)}`;
         finish({ from: 'server', end });
       };
       // `close` never comes while a grandchild holds the pipes.
@@ -56,7 +56,7 @@ export function stdioTarget(options: StdioTargetOptions): Target {
       // A broken pipe means an exit, which is reported with more to say.
       child.stdin.on('error', () => {});
       child.stderr.setEncoding('utf8').on('data', (text: string) => {
-        stderr = (stderr + text).slice(-STDERR_KEPT);
+        stderr.add(text);
         options.onStderr?.(text);
       });
       const onLine = (bytes: string) => {

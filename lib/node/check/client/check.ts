@@ -1,4 +1,5 @@
 // Checking a live client: finding the eras that it speaks, playing each scenario in them, and judging the transcripts.
+import { CheckRedactor } from '../../../check/check-redactor.ts';
 import type { Scenario } from '../../../check/client/scenario.ts';
 import { PLAIN, SCENARIOS } from '../../../check/client/scenarios.ts';
 import { Judge, noVerdicts } from '../../../check/judge.ts';
@@ -17,6 +18,8 @@ export interface ClientCheckOptions extends PlayOptions {
   /** How many runs of the client may go on at once. Default: 4. */
   jobs?: number;
   strict?: boolean;
+  /** Keeps the credentials that the client was given out of the report, the events and the transcripts. */
+  redactor?: CheckRedactor;
 }
 
 /** A report, and the conversations that it was made from. The header of each names its `scenario`. */
@@ -27,14 +30,18 @@ export interface ClientCheck {
 
 /** Rejects only if the client cannot be started, or the signal aborts. */
 export async function checkClient(client: ClientUnderTest, options: ClientCheckOptions = {}): Promise<ClientCheck> {
-  const { jobs = 4, scenarios } = options;
+  const { jobs = 4, scenarios, onEvent, redactor = new CheckRedactor() } = options;
+  const playing: PlayOptions = {
+    ...options,
+    onEvent: onEvent && ((name, event) => onEvent(name, redactor.event(event))),
+  };
   const chosen = REVISIONS.filter(({ name }) => name === (options.revision ?? name));
   // Each server speaks one era, so that a client of both has to show both.
   const eras = [false, true]
     .map((handshake) => chosen.filter((revision) => revision.handshake === handshake))
     .filter((era) => era.length > 0);
   const playAll = (runs: { scenario: Scenario; era: Revision[] }[]) =>
-    mapAtMost(jobs, runs, async ({ scenario, era }) => ({ era, played: await play(client, scenario, era, options) }));
+    mapAtMost(jobs, runs, async ({ scenario, era }) => ({ era, played: await play(client, scenario, era, playing) }));
 
   const first = await playAll(eras.map((era) => ({ scenario: PLAIN, era })));
   const notes: string[] = [];
@@ -66,7 +73,13 @@ export async function checkClient(client: ClientUnderTest, options: ClientCheckO
       notes.push(`in the scenario "${header.scenario}" on ${header.revision}, the client ${end}`);
   }
   const failure = obstacles.length === eras.length ? `the client ${obstacles[0]}` : undefined;
-  return { report: judgeClient(transcripts, { notes, failure }, options.strict), transcripts };
+  return {
+    report: judgeClient(transcripts, { notes, failure }, options.strict, redactor),
+    transcripts: transcripts.map(({ header, events }) => ({
+      header,
+      events: events.map((one) => redactor.event(one)),
+    })),
+  };
 }
 
 /** The report on the client's side of some conversations. Each finding names its scenario. */
@@ -74,16 +87,17 @@ export function judgeClient(
   transcripts: readonly Transcript[],
   about: Pick<Report, 'notes' | 'failure'>,
   strict?: boolean,
+  redactor?: CheckRedactor,
 ): Report {
   const verdicts = noVerdicts();
   const spoken = new Set<RevisionName>();
   for (const { header, events } of transcripts) {
-    const judge = new Judge(header, ['client'], verdicts);
+    const judge = new Judge(header, ['client'], verdicts, undefined, redactor);
     for (const event of events) judge.see(event);
     if (sentIn(events, 'tools/list')) for (const name of judge.revisions) spoken.add(name);
     for (const { findings } of verdicts.values()) for (const finding of findings) finding.scenario ??= header.scenario;
   }
-  return reportOf(verdicts, { ...about, revisions: [...spoken] }, strict);
+  return reportOf(verdicts, { ...about, revisions: [...spoken] }, strict, redactor);
 }
 
 /** Why there is no use in playing further scenarios after this run of the plain one, if so. */

@@ -1,6 +1,7 @@
 // A client under test that is a command. `{server}` or `{url}` among its words tells it where the server is.
 import { fileURLToPath } from 'node:url';
 import { launch, stop } from '../../process.ts';
+import { StderrTail } from '../stderr-tail.ts';
 
 /** A client that can be run any number of times. */
 export interface ClientUnderTest {
@@ -16,7 +17,6 @@ export interface RunningClient {
   stop(): Promise<void>;
 }
 
-const STDERR_QUOTED = 300;
 const RELAY = fileURLToPath(new URL('./relay.js', import.meta.url));
 
 /** Nothing, unless the words have exactly one kind of placeholder. */
@@ -39,16 +39,16 @@ export function clientCommand(
       );
       // It is the user's own program, so it gets the environment that it would get from a shell.
       const child = await launch({ command, args, env: process.env }, 'the client');
-      let stderr = '';
+      const stderr = new StderrTail();
       child.stdin.on('error', () => {}).end();
       child.stdout.resume();
       child.stderr.setEncoding('utf8').on('data', (text: string) => {
-        stderr = (stderr + text).slice(-STDERR_QUOTED);
+        stderr.add(text);
         onStderr?.(text);
       });
       const ended = new Promise<string>((resolve) => {
         const report = (status: number | null, signal: string | null) => {
-          const last = status !== 0 && stderr.trim() ? `; its stderr ended: ${stderr.trim()}` : '';
+          const last = status === 0 ? '' : stderr.quote();
           resolve(`${signal ? `was killed by ${signal}` : `exited with status ${status}`}${last}`);
         };
         // `close` never comes while a grandchild holds the pipes.
