@@ -33,8 +33,6 @@ interface Presentation {
   subject: string;
   /** Whether text shows line numbers, which only a recording has. */
   numbered?: boolean;
-  /** The credentials that the peer was given, which the page must not show if it repeats them. */
-  secrets?: () => string[] | Promise<string[]>;
 }
 
 /** Makes the report that a command ends in. With `--html` it is given `events` to add its conversations to. */
@@ -47,7 +45,7 @@ export type Check = (options: { strict: boolean; events?: PageEvents }) => Promi
 export async function runCheck(
   { flags, json }: Invocation,
   check: Check,
-  { subject, numbered = false, secrets }: Presentation,
+  { subject, numbered = false }: Presentation,
 ): Promise<boolean> {
   const forms = [...Object.keys(FORMATS), 'html', 'json'].filter((name) => flags[name]);
   if (forms.length > 1) throw new UsageError(`choose one of --${forms.join(' and --')}`);
@@ -60,7 +58,7 @@ export async function runCheck(
   const earlier = destination === undefined ? undefined : await readBaseline(destination);
 
   const { applyGate, baselineOf } = await import('../check/gate.ts');
-  const events = flags.html ? new (await import('./html-events.ts')).PageEvents(await secrets?.()) : undefined;
+  const events = flags.html ? new (await import('./html-events.ts')).PageEvents() : undefined;
   let report = applyGate(await check({ strict: !!flags.strict, events }), { only, skip });
   if (destination !== undefined && report.failure)
     warn(`${destination} is not written, since the check did not finish`);

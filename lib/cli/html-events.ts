@@ -29,17 +29,12 @@ interface Connection {
 
 /** Collects the conversations of one check. */
 export class PageEvents {
-  readonly #redactor: RecordingRedactor;
+  readonly #redactor = new RecordingRedactor([]);
   readonly #connections: Connection[] = [];
   #rows = 0;
   #characters = 0;
   #dropped = 0;
   #shortened = 0;
-
-  /** `secrets` are the values that are known to be credentials before any event is seen. */
-  constructor(secrets: readonly string[] = []) {
-    this.#redactor = new RecordingRedactor(secrets);
-  }
 
   /** The events that follow belong to a new connection. */
   begin(header?: TranscriptHeader): void {
