@@ -12,7 +12,12 @@ const stdio = {
 
 export const sequential = throughputMeasure({ ...stdio, window: 1 });
 
-export const pipelined = throughputMeasure({ ...stdio, window: 64, everyRevision: true });
+export const pipelined = throughputMeasure({
+  ...stdio,
+  window: 64,
+  everyRevision: true,
+  full: { rounds: 15, warmMs: 3000, sliceMs: 400 },
+});
 
 export const http = throughputMeasure({
   transport: 'http',
