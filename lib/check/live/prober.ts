@@ -1,15 +1,16 @@
 // The prober: a client that can send anything, legal or not. It makes traffic and passes each event to the judge, and
 // judges nothing itself. The probes that use it are in probes/.
 import { now } from '../../jsonrpc/clock.ts';
-import { messageOf } from '../../jsonrpc/errors.ts';
+import { METHOD_NOT_FOUND, messageOf } from '../../jsonrpc/errors.ts';
 import type { JsonObject } from '../../jsonrpc/messages.ts';
 import type { Signal, Timers } from '../../jsonrpc/platform.ts';
 import { META_CAPABILITIES, META_CLIENT, META_VERSION, type Revision } from '../../protocol/revisions.ts';
 import { CheckRedactor } from '../check-redactor.ts';
 import type { Sha256 } from '../conversation.ts';
 import { Judge, type Verdicts } from '../judge.ts';
+import { SESSION_HEADER } from '../rules/views/http.ts';
 import type { TranscriptEvent } from '../transcript.ts';
-import { member } from '../values.ts';
+import { dig, member } from '../values.ts';
 import { Waiter } from '../waiter.ts';
 import type { WireSendOptions, Target, Wire, WireEvent } from '../wire.ts';
 import { isSettled, ProbeTracker, type Sent } from './probe-tracker.ts';
@@ -81,8 +82,9 @@ export class Prober {
   #lastId = 100;
   #slowestMs = 0;
   #declared: JsonObject = {};
-  /** Whether a request on this connection has gone unanswered. */
+  /** Whether a request on this connection has gone unanswered, or the server has forgotten its session. */
   #isStuck = false;
+  #hasSession = false;
 
   constructor(
     target: Target,
@@ -149,13 +151,14 @@ export class Prober {
     const greeting = this.send(handshake ? this.initialize(name, capabilities) : this.message('server/discover'));
     await this.expect(() => isSettled(greeting), this.#timeout.limit(this.options.timeoutMs, true));
     this.greeting = greeting.result ?? {};
+    this.#hasSession = greeting.response?.http?.headers?.[SESSION_HEADER] !== undefined;
     const { protocolVersion, supportedVersions } = this.greeting;
     if (!handshake) return Array.isArray(supportedVersions) && supportedVersions.includes(name);
     if (protocolVersion === name) await this.notify('notifications/initialized');
     return protocolVersion === name;
   }
 
-  /** Opens a new connection if this one has ended or has left a request unanswered. Resolves to whether there is one. */
+  /** Opens a new connection if this one has ended or is stuck. Resolves to whether there is one. */
   async ready(capabilities?: JsonObject): Promise<boolean> {
     if (this.hasGivenUp) return false;
     if (!this.isLost && (this.gone || this.#isStuck)) this.isLost = !(await this.open(capabilities));
@@ -202,7 +205,16 @@ export class Prober {
     if (await this.expect(() => isSettled(sent), isWork ? this.timeoutMs : undefined))
       this.#slowestMs = Math.max(this.#slowestMs, now(this.options.timers) - started);
     else this.#isStuck = true;
-    return sent;
+    if (sending || member(what, 'method') !== 'ping' || !this.#isSessionLost(sent)) return sent;
+    // A server may end a session at any time. All that followed in it would be refused, and so never be judged.
+    this.notes.add(`on ${this.revision.name}, the server ended a session, and the check went on in a new one`);
+    this.#isStuck = true;
+    return { owed: 1 };
+  }
+
+  /** A server that only lacks the method may say that with a 404 too. */
+  #isSessionLost({ response, answer }: Sent): boolean {
+    return this.#hasSession && response?.http?.status === 404 && dig(answer, 'error', 'code') !== METHOD_NOT_FOUND;
   }
 
   /** Resolves to the result, or to nothing after an error, silence or a crash. It reconnects first if it must. */
