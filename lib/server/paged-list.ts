@@ -33,6 +33,7 @@ export class PagedList<T> extends LongKeyMap<string, T> {
 
   /** Up to `size` values, from `cursor` or else from the start. Returns nothing if the cursor names no entry. */
   page(cursor: unknown, size: number): { values: readonly T[]; nextCursor?: string } | undefined {
+    if (cursor === undefined && this.size <= size) return { values: this.values() };
     const keys = (this.keyList ??= this.keys());
     let start: number | undefined = 0;
     if (cursor !== undefined) {

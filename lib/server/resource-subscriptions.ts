@@ -8,7 +8,7 @@ import type { JsonObject } from '../jsonrpc/messages.ts';
 import type { ConnectionContext, ServerCall, ServerContext } from './call.ts';
 import { LongKeyMap } from '../jsonrpc/long-key-map.ts';
 import { expectParam } from './params.ts';
-import { ensureSubscription, type ServerSubscription, subscriptionByConnection } from './subscriptions.ts';
+import { ensureSubscription, type ServerSubscription, subscriptionOf } from './subscriptions.ts';
 
 /** A URI from a request, which is refused unless it is a string within `maxUriLength`. */
 export function checkedUri(uri: unknown, { server }: ServerCall): string {
@@ -31,7 +31,7 @@ export function subscribe(call: ServerCall): object {
 /** Answers an UnsubscribeRequest. A URI that was never subscribed to is no error. */
 export function unsubscribe(call: ServerCall): object {
   const uri = checkedUri(call.params.uri, call);
-  if (subscriptionByConnection.get(call.connection)?.uris?.delete(uri)) countUri(uri, -1, call.connection);
+  if (subscriptionOf(call.connection)?.uris?.delete(uri)) countUri(uri, -1, call.connection);
   return {};
 }
 

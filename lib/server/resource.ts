@@ -112,10 +112,9 @@ async function listResources(call: ServerCall): Promise<object> {
   // costs far more than comparing their URIs, so the index serves again for as long as those are the same.
   const fixed = fixedResources(call).values();
   const listed = ([] as Resource[]).concat(...lists);
-  const listedUris = listed.map((entry) => entry?.uri);
   let index = listingIndexes.get(call.server);
-  const known = index?.listedUris;
-  if (index?.fixed !== fixed || known?.length !== listed.length || known.some((uri, at) => uri !== listedUris[at])) {
+  if (index?.fixed !== fixed || !hasUris(listed, index.listedUris)) {
+    const listedUris = listed.map((entry) => entry?.uri);
     const uris = [...fixed.map(({ key }) => key), ...listedUris];
     index = { fixed, listedUris, positions: new PagedList() };
     for (const [position, uri] of uris.entries()) index.positions.set(uri, position);
@@ -146,6 +145,9 @@ interface ListingIndex {
 
 /** The index of a server's latest listing, until its last page. */
 const listingIndexes = /* @__PURE__ */ new WeakMap<ServerContext, ListingIndex>();
+
+const hasUris = (entries: Resource[], uris: string[]): boolean =>
+  entries.length === uris.length && entries.every((entry, position) => entry?.uri === uris[position]);
 
 /** Answers a ListResourceTemplatesRequest with a page of a ListResourceTemplatesResult. */
 function listResourceTemplates(call: ServerCall): object {

@@ -67,21 +67,24 @@ export function listen(call: ServerCall, capabilityHandlers: Iterable<{ listen?:
   });
 }
 
-/** The subscription of each handshake connection, once it has begun. */
-export const subscriptionByConnection = /* @__PURE__ */ new WeakMap<ConnectionContext, ServerSubscription>();
+const byConnection = /* @__PURE__ */ new WeakMap<ConnectionContext, ServerSubscription>();
 
-/** A connection's subscription, begun if need be. There is none if the client cannot be reached between requests. */
+/** The subscription of a handshake connection, if it has begun. */
+export const subscriptionOf = (connection: ConnectionContext): ServerSubscription | undefined =>
+  byConnection.get(connection);
+
+/** The same, begun now if need be. There is none if the transport cannot reach the client between requests. */
 export function ensureSubscription(connection: ConnectionContext): ServerSubscription | undefined {
   const { push } = connection.environment;
-  if (connection.peer && push && !subscriptionByConnection.has(connection)) {
+  if (connection.peer && push && !byConnection.has(connection)) {
     const subscription: ServerSubscription = {
       lists: offeredLists(connection),
       notify: (method, params) => push(encode({ method, params })),
     };
-    subscriptionByConnection.set(connection, subscription);
+    byConnection.set(connection, subscription);
     startDelivery(subscription, connection);
   }
-  return subscriptionByConnection.get(connection);
+  return subscriptionOf(connection);
 }
 
 /** The lists that the server has a capability for, in the order in which it gained them. */

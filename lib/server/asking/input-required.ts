@@ -57,10 +57,15 @@ const bindingOf = ({ server, method, params, principal }: ServerCall): string =>
   canonicalJson([server.info.name, method, params.name, params.uri, params.arguments ?? {}, principal?.id]);
 
 function historyIn(opened: string | undefined, time: number): RoundHistory {
-  const state: RequestState | undefined = opened === undefined ? undefined : JSON.parse(opened);
-  if (state && !(time > state.expires)) return state.memory;
-  const reason = state
-    ? 'it has expired'
-    : 'it was changed, is not for this call, has expired, was answered already, or was dropped (maxHeldStates, maxHeldBytes)';
-  throw new RpcError(INVALID_PARAMS, `Invalid requestState: ${reason}; call again without it`);
+  if (opened === undefined) {
+    throw invalidState(
+      'it was changed, is not for this call, has expired, was answered already, or was dropped (maxHeldStates, maxHeldBytes)',
+    );
+  }
+  const state: RequestState = JSON.parse(opened);
+  if (time > state.expires) throw invalidState('it has expired');
+  return state.memory;
 }
+
+const invalidState = (reason: string) =>
+  new RpcError(INVALID_PARAMS, `Invalid requestState: ${reason}; call again without it`);
