@@ -10,9 +10,14 @@ import { headersIn } from './url.ts';
 import { loggedInTarget } from './url-transport.ts';
 
 export async function addressFor(invocation: Invocation): Promise<ResolvedAddress> {
-  const { flags, commandLine: [command, ...args] = [] } = invocation;
   // Called only so that it throws if the command line names no server, or two. Nothing is started.
   await targetFor(invocation);
+  return addressIn(invocation);
+}
+
+/** The same, for a command line that `targetFor` has accepted already. */
+export async function addressIn(invocation: Invocation): Promise<ResolvedAddress> {
+  const { flags, commandLine: [command, ...args] = [] } = invocation;
   if (flags.config) return configuredAddress(invocation, (address) => address);
   if (command) return { type: 'stdio', spawn: { command, args, env: process.env }, variables: new Map() };
   const { url: [url = ''] = [], header = [] } = flags as Record<string, string[] | undefined>;

@@ -10,7 +10,7 @@ import { messageOf } from '../../jsonrpc/errors.ts';
 import { isObject } from '../../jsonrpc/messages.ts';
 import { savedSecrets, secretsInCommand } from '../../node/check/secrets.ts';
 import type { Progress } from '../../protocol/types.ts';
-import { addressFor, secretsOf } from '../address.ts';
+import { addressIn, secretsOf } from '../address.ts';
 import { REPORT_FLAGS, runCheck } from '../check-output.ts';
 import { type Command, type Invocation, UsageError } from '../command.ts';
 import type { PageEvents } from '../html-events.ts';
@@ -55,13 +55,14 @@ async function checkLive(invocation: Invocation, events?: PageEvents): Promise<R
   const { flags, revision, timeoutMs, signal, trace } = invocation;
   if (flags.side !== undefined && flags.side !== 'server')
     throw new UsageError('--side is for a recording; a live check judges the server');
-  const address = await addressFor(invocation);
+  // No server is started before `log` exists.
+  const target = await targetFor(invocation, trace ? (text) => log.write(text) : undefined);
+  const address = await addressIn(invocation);
   const secrets = [
     ...secretsOf(address),
     ...(address.type === 'stdio' ? secretsInCommand(address.spawn) : await savedSecrets(address.url)),
   ];
   const log = stderrTrace(new CheckRedactor(secrets));
-  const target = await targetFor(invocation, trace ? log.write : undefined);
   const callTools = !!flags['call-tools'] || (flags.call as string[] | undefined);
   let sent = 0;
   let showProgress: ((progress: Progress) => void) | undefined;
