@@ -25,15 +25,17 @@ export function quoteEvent(
   return { line, from, text: parts.filter(Boolean).join(' ') };
 }
 
-/** A readable length of a text, from `start` if it is too long. It is a copy, since a slice keeps its whole string. */
+/** A readable length of a text, from `start` if it is too long. */
 export function cut(text: string, start = 0): string {
   if (text.length <= MAX_QUOTE) return text;
   const from = Math.max(0, Math.min(start, text.length - MAX_QUOTE));
-  const part = text
-    .slice(from, from + MAX_QUOTE)
-    .split('')
-    .join('');
-  return `${from > 0 ? '…' : ''}${part}${from + MAX_QUOTE < text.length ? '…' : ''}`;
+  return excerpt(text, from, from + MAX_QUOTE);
+}
+
+/** A part of a text, with a mark at each end that is cut. It is a copy, since a slice keeps its whole string. */
+export function excerpt(text: string, start: number, end: number): string {
+  const part = text.slice(start, end).split('').join('');
+  return `${start > 0 ? '…' : ''}${part}${end < text.length ? '…' : ''}`;
 }
 
 /** A text of several lines, such as the end of a peer's stderr, as part of a sentence: each break becomes ` ⏎ `. */

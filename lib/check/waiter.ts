@@ -1,5 +1,5 @@
 // Waiting for what a peer may never do. Timers are passed in, since plain ECMAScript has none.
-import type { Signal, Timers } from '../jsonrpc/platform.ts';
+import { LONGEST_TIMER_MS, type Signal, type Timers } from '../jsonrpc/platform.ts';
 
 export class Waiter {
   readonly #waits = new Set<() => void>();
@@ -14,7 +14,7 @@ export class Waiter {
     let [timer, test]: [unknown, () => void] = [undefined, () => {}];
     await new Promise<void>((resolve) => {
       test = () => (signal?.aborted || condition() ? resolve() : undefined);
-      timer = timers.setTimeout(resolve, Math.min(ms, 2 ** 31 - 1));
+      timer = timers.setTimeout(resolve, Math.min(ms, LONGEST_TIMER_MS));
       this.#waits.add(test);
       signal?.addEventListener('abort', test);
       test();

@@ -3,6 +3,7 @@
 // https://modelcontextprotocol.io/specification/2026-07-28/basic#messages
 import { INVALID_REQUEST, METHOD_NOT_FOUND, PARSE_ERROR } from '../../jsonrpc/errors.ts';
 import type { Conversation } from '../conversation.ts';
+import { excerpt } from '../evidence.ts';
 import { BoundedMap, idKey } from '../maps.ts';
 import { ALL, HANDSHAKE, type Rule, since, STATELESS } from '../rule.ts';
 import { namesItsRequest, otherSide, type SeenMessage } from '../seen.ts';
@@ -49,9 +50,8 @@ export const jsonrpcRules: Rule[] = [
       const text = raw ?? show(message);
       if (lost === NOT_UTF8) {
         const at = text.indexOf('\ufffd');
-        const [start, end] = [Math.max(0, at - 30), at + 10];
-        const excerpt = `${start > 0 ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}`;
-        return `it has ${NOT_UTF8}, shown as U+FFFD in ${JSON.stringify(excerpt)}`;
+        const around = excerpt(text, Math.max(0, at - 30), at + 10);
+        return `it has ${NOT_UTF8}, shown as U+FFFD in ${JSON.stringify(around)}`;
       }
       // ASCII is the same in most encodings, and U+FFFD may hide a byte of which the recorder said nothing.
       return (/[\u0080-\uffff]/.test(text) && !text.includes('\ufffd')) || undefined;

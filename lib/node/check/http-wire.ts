@@ -9,6 +9,7 @@ import { carried, type WireSendOptions, type Target, type Wire, type WireEvent }
 import { SESSION_HEADER, toHeader } from '../../http/mcp-headers.ts';
 import { messageOf } from '../../jsonrpc/errors.ts';
 import { isObject, MAX_MESSAGE_BYTES } from '../../jsonrpc/messages.ts';
+import { LONGEST_TIMER_MS } from '../../jsonrpc/platform.ts';
 import type { Tool } from '../../protocol/types.ts';
 import { HandshakeGate } from './handshake-gate.ts';
 import { HeaderRedactor } from './header-redactor.ts';
@@ -207,7 +208,10 @@ class HttpWire implements Wire {
     if (!lastId && exchange.sent !== undefined) return;
     const next = this.#begin(exchange.sent);
     const again = { method: 'GET', headers: { 'last-event-id': lastId || undefined } };
-    const timer = setTimeout(() => this.#run(next, undefined, again), Math.min(Math.max(retryMs, 50), 2 ** 31 - 1));
+    const timer = setTimeout(
+      () => this.#run(next, undefined, again),
+      Math.min(Math.max(retryMs, 50), LONGEST_TIMER_MS),
+    );
     next.leaving.signal.addEventListener('abort', () => clearTimeout(timer));
   }
 
