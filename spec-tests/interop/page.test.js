@@ -192,10 +192,15 @@ test('among 10,000 messages, a frame draws only the rows that came into view, an
   assert.match(await selected(), /#4000/);
   await page.getByLabel('Method').selectOption('All methods');
   assert.ok(await isUncovered('.row[aria-selected=true]'), 'the open row stays in view');
+  await list.focus();
+  for (const key of ['End', 'ArrowUp']) await page.keyboard.press(key);
+  assert.match(await selected(), /#4998/);
   await page.getByRole('searchbox').focus();
   await measure('the first letter of a search', () => page.keyboard.type('a'));
   const letters = 'nswer 777';
   await measure('each further letter', () => page.keyboard.type(letters, { delay: 50 }), letters.length);
+  assert.equal(await page.getByRole('status').textContent(), '1 of 10,000 rows');
+  await page.getByRole('searchbox').fill('answer 777"');
   assert.equal(await page.getByRole('status').textContent(), '1 of 10,000 rows');
 });
 
